@@ -1,0 +1,107 @@
+//! Block ciphers at any number of rounds. To add one, write its file and list it in [`REGISTRY`].
+
+mod message;
+mod notation;
+mod simon;
+mod speck;
+mod word;
+
+use rand::RngExt;
+use serde::{Deserialize, Serialize};
+
+use super::{Cipher, CipherError};
+use crate::Rng;
+
+pub static REGISTRY: &[&Spec] = &[&simon::SIMON32, &speck::SPECK32];
+
+/// A block's hex string, read as one number.
+pub type Block = u128;
+
+/// A key's bytes, in the order of its hex string. It has no `Debug`, to stay out of logs.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Key(Vec<u8>);
+
+/// A cipher with its key and rounds fixed. It works on many blocks at once, to use SIMD.
+pub trait BlockCipher {
+    fn encrypt(&self, blocks: &mut [Block]);
+    fn decrypt(&self, blocks: &mut [Block]);
+}
+
+/// All that is public about a cipher.
+#[derive(Debug)]
+pub struct Spec {
+    pub id: &'static str,
+    pub name: &'static str,
+    pub block_bits: usize,
+    pub key_bits: usize,
+    pub full_rounds: usize,
+    /// The input difference in the NeuralCPA paper.
+    pub difference: Block,
+    pub features: Features,
+    keyed: fn(key: &[u8], rounds: usize) -> Box<dyn BlockCipher>,
+}
+
+/// What anyone can work out from two ciphertexts without the key: words, lined up so that bits
+/// which meet inside the cipher share a position.
+#[derive(Debug)]
+pub struct Features {
+    pub words: usize,
+    pub positions: usize,
+    pub extract: fn(pair: [Block; 2], words: &mut [u64]),
+}
+
+impl Spec {
+    pub fn reduced(&'static self, rounds: usize) -> Result<Reduced, CipherError> {
+        if (1..=self.full_rounds).contains(&rounds) {
+            Ok(Reduced { spec: self, rounds })
+        } else {
+            Err(CipherError::Rounds { cipher: self.name, asked: rounds, full: self.full_rounds })
+        }
+    }
+
+    pub fn random_key(&self, rng: &mut Rng) -> Key {
+        Key((0..self.key_bits / 8).map(|_| rng.random()).collect())
+    }
+}
+
+/// A cipher cut to a valid number of rounds.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[serde(into = "Named", try_from = "Named")]
+#[non_exhaustive]
+pub struct Reduced {
+    pub spec: &'static Spec,
+    pub rounds: usize,
+}
+
+impl Reduced {
+    pub fn keyed(self, key: &Key) -> Box<dyn BlockCipher> {
+        (self.spec.keyed)(&key.0, self.rounds)
+    }
+}
+
+impl PartialEq for Reduced {
+    fn eq(&self, other: &Self) -> bool {
+        (self.spec.id, self.rounds) == (other.spec.id, other.rounds)
+    }
+}
+
+/// A [`Reduced`] as files and messages spell it.
+#[derive(Serialize, Deserialize)]
+struct Named {
+    cipher: String,
+    rounds: usize,
+}
+
+impl From<Reduced> for Named {
+    fn from(Reduced { spec, rounds }: Reduced) -> Self {
+        Self { cipher: spec.id.to_owned(), rounds }
+    }
+}
+
+impl TryFrom<Named> for Reduced {
+    type Error = CipherError;
+
+    fn try_from(Named { cipher, rounds }: Named) -> Result<Self, CipherError> {
+        cipher.parse::<Cipher>()?.block()?.reduced(rounds)
+    }
+}

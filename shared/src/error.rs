@@ -1,0 +1,39 @@
+//! Every message names a cause and a remedy, in words that serve both terminal and page.
+
+use crate::ciphers::CipherError;
+use crate::ciphers::oracle::OracleError;
+use crate::ucgan::UcganError;
+use crate::weights::WeightsError;
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("There is no text to work on. Give a message.")]
+    EmptyInput,
+
+    #[error(transparent)]
+    Cipher(#[from] CipherError),
+
+    #[error(transparent)]
+    Weights(#[from] WeightsError),
+
+    #[error(transparent)]
+    Ucgan(#[from] UcganError),
+
+    #[error(transparent)]
+    Oracle(#[from] OracleError),
+
+    #[error("Training diverged: the loss is no longer a number. Lower the learning rate.")]
+    Diverged,
+
+    #[error("The device failed: {0}. Try the CPU.")]
+    Device(String),
+}
+
+impl Error {
+    /// Whether the caller's input was at fault, rather than the run.
+    pub fn is_bad_input(&self) -> bool {
+        !matches!(self, Self::Oracle(_) | Self::Diverged | Self::Device(_))
+    }
+}

@@ -1,0 +1,79 @@
+//! What a distinguisher is for, and what its weights file says about it.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Score, Settings};
+use crate::ciphers::CipherError;
+use crate::ciphers::block::{Block, Reduced};
+use crate::weights::{self, Provenance};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Card {
+    pub model: Model,
+    #[serde(flatten)]
+    pub target: Target,
+    /// A demonstration key that the trainer drew, for making test data only. Never a user's key.
+    pub key: Option<String>,
+    pub settings: Settings,
+    pub training_queries: u64,
+    pub score: Score,
+    pub provenance: Provenance,
+}
+
+impl weights::Card for Card {
+    const KIND: &'static str = "neuralcpa";
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Model {
+    Fast,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Keying {
+    /// One key throughout, as in the paper. The network may learn parts of it.
+    Fixed,
+    /// The key keeps changing, so the network serves for any.
+    Any,
+}
+
+/// The problem that a distinguisher solves.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(into = "SpelledTarget", try_from = "SpelledTarget")]
+pub struct Target {
+    pub cipher: Reduced,
+    pub difference: Block,
+    pub keying: Keying,
+}
+
+impl Target {
+    /// With the paper's difference.
+    pub fn new(cipher: Reduced, keying: Keying) -> Self {
+        Self { cipher, difference: cipher.spec.difference, keying }
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct SpelledTarget {
+    #[serde(flatten)]
+    cipher: Reduced,
+    difference: String,
+    keying: Keying,
+}
+
+impl From<Target> for SpelledTarget {
+    fn from(Target { cipher, difference, keying }: Target) -> Self {
+        Self { cipher, difference: cipher.spec.format_block(difference), keying }
+    }
+}
+
+impl TryFrom<SpelledTarget> for Target {
+    type Error = CipherError;
+
+    fn try_from(spelled: SpelledTarget) -> Result<Self, CipherError> {
+        let SpelledTarget { cipher, difference, keying } = spelled;
+        Ok(Self { cipher, difference: cipher.spec.parse_difference(&difference)?, keying })
+    }
+}

@@ -1,0 +1,17 @@
+//! NeuralCPA (ePrint 2026/328): a network learns to recognise the ciphertexts of two plaintexts
+//! with a known difference, and with that wins the chosen-plaintext game.
+
+mod card;
+mod distinguisher;
+mod fast;
+mod game;
+mod pairs;
+mod plaintexts;
+mod spread;
+mod training;
+
+pub use card::{Card, Keying, Model, Target};
+pub use distinguisher::Distinguisher;
+pub use game::{Game, Score, Trial};
+pub use spread::spread;
+pub use training::{Settings, Training};

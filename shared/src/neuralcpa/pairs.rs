@@ -1,0 +1,75 @@
+//! Labelled ciphertext pairs, bought from an oracle.
+
+use rand::RngExt;
+
+use super::plaintexts::{Plaintexts, Purpose};
+use super::{Keying, Target};
+use crate::ciphers::block::Block;
+use crate::ciphers::oracle::Oracle;
+use crate::{Result, Rng};
+
+impl Keying {
+    /// Does `work` on successive parts of `items`, changing the key between them if it should
+    /// change: often enough that no key can be learned, seldom enough to keep batches for SIMD.
+    pub(super) fn in_parts<T>(
+        self,
+        oracle: &mut dyn Oracle,
+        items: &[T],
+        mut work: impl FnMut(&mut dyn Oracle, &[T]) -> Result<()>,
+    ) -> Result<()> {
+        const ITEMS_PER_KEY: usize = 32;
+        match self {
+            Self::Fixed => work(oracle, items),
+            Self::Any => items.chunks(ITEMS_PER_KEY).try_for_each(|part| {
+                oracle.rekey()?;
+                work(oracle, part)
+            }),
+        }
+    }
+}
+
+pub struct Batch {
+    pub ciphertexts: Vec<[Block; 2]>,
+    /// Whether each pair's plaintexts have the target's difference, or are independent.
+    pub related: Vec<bool>,
+}
+
+pub struct Pairs {
+    target: Target,
+    oracle: Box<dyn Oracle>,
+    plaintexts: Plaintexts,
+    rng: Rng,
+}
+
+impl Pairs {
+    pub fn new(target: Target, oracle: Box<dyn Oracle>, mut rng: Rng) -> Self {
+        Self {
+            target,
+            oracle,
+            plaintexts: Plaintexts::new(target, Purpose::Training, &mut rng),
+            rng,
+        }
+    }
+
+    pub fn queries(&self) -> u64 {
+        self.oracle.queries()
+    }
+
+    pub fn next_batch(&mut self, size: usize) -> Result<Batch> {
+        let related: Vec<bool> = (0..size).map(|_| self.rng.random()).collect();
+        let plaintexts: Vec<_> =
+            related.iter().map(|&related| self.plaintext_pair(related)).collect();
+        let mut ciphertexts = Vec::with_capacity(size);
+        self.target.keying.in_parts(self.oracle.as_mut(), &plaintexts, |oracle, part| {
+            ciphertexts.extend_from_slice(oracle.query(part.as_flattened())?.as_chunks().0);
+            Ok(())
+        })?;
+        Ok(Batch { ciphertexts, related })
+    }
+
+    fn plaintext_pair(&mut self, related: bool) -> [Block; 2] {
+        let mut draw = || self.plaintexts.draw(&mut self.rng);
+        let first = draw();
+        [first, if related { first ^ self.target.difference } else { draw() }]
+    }
+}

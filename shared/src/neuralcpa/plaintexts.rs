@@ -1,0 +1,75 @@
+//! Random-looking plaintexts that never repeat, so that training and testing cannot overlap.
+//!
+//! A counter goes through a fixed bijection. Training counts in one half of its range and testing
+//! in the other, which keeps them apart even in different processes, with nothing to remember.
+
+use rand::RngExt;
+
+use super::Target;
+use crate::Rng;
+use crate::ciphers::block::Block;
+
+#[derive(Clone, Copy)]
+pub enum Purpose {
+    Training = 0,
+    Testing = 1,
+}
+
+pub struct Plaintexts {
+    difference: Block,
+    /// Of a block, less one: a block and its partner count as one.
+    bits: usize,
+    purpose: Purpose,
+    counter: Block,
+}
+
+impl Plaintexts {
+    pub fn new(target: Target, purpose: Purpose, rng: &mut Rng) -> Self {
+        let bits = target.cipher.spec.block_bits - 1;
+        Self { difference: target.difference, bits, purpose, counter: rng.random() }
+    }
+
+    /// A plaintext such that neither it nor its partner has come up before.
+    pub fn draw(&mut self, rng: &mut Rng) -> Block {
+        self.counter = self.counter.wrapping_add(1);
+        let index = self.scramble(self.counter << 1 | self.purpose as Block);
+
+        // Partners differ in this bit, so with it clear each index names a couple of its own.
+        let below_pivot = (1 << self.difference.trailing_zeros()) - 1;
+        let block = (index & !below_pivot) << 1 | index & below_pivot;
+        if rng.random() { block } else { block ^ self.difference }
+    }
+
+    /// Multiplying by an odd number and folding the high half down are each invertible.
+    fn scramble(&self, index: Block) -> Block {
+        const ODD: Block = 0x2360_ed05_1fc6_5da4_4385_df64_9fcc_f645;
+        (0..4).fold(index, |index, _| {
+            let product = index.wrapping_mul(ODD) & ((1 << self.bits) - 1);
+            product ^ product >> self.bits.div_ceil(2)
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Seed;
+
+    #[test]
+    fn training_and_testing_share_out_every_block_exactly_once() {
+        let mut rng = Seed(1).stream("test");
+        for difference in [0x001, 0x0c0, 0x800, 0xfff] {
+            let mut blocks = Vec::new();
+            for purpose in [Purpose::Training, Purpose::Testing] {
+                let mut source =
+                    Plaintexts { difference, bits: 11, purpose, counter: rng.random() };
+                for _ in 0..1024 {
+                    let block = source.draw(&mut rng);
+                    blocks.extend([block, block ^ difference]);
+                }
+            }
+            blocks.sort();
+            assert_eq!(blocks, Vec::from_iter(0..4096));
+        }
+    }
+}
