@@ -21,13 +21,15 @@ pub use training::{Losses, Settings, Training};
 pub use translator::{LearnedCipher, Reading, Translator};
 pub use verdict::Verdict;
 
+use crate::ciphers::classical::LetterMap;
+
 /// The name of the plaintext domain.
 pub const PLAIN: &str = "plain";
 
 /// Letters in a row of a corpus, as in the paper.
 pub const ROW: usize = 100;
 
-pub const MOST_DOMAINS: usize = 16;
+const MOST_DOMAINS: usize = 16;
 
 #[derive(Debug, PartialEq, thiserror::Error)]
 pub enum UcganError {
@@ -54,4 +56,13 @@ pub enum UcganError {
         "The key has {0} letters, and the model finds periods up to {LONGEST_PERIOD}. Use a shorter key."
     )]
     LongKey(usize),
+}
+
+/// Refuses, before any training, a key whose period the model could not find.
+pub fn learnable(key: LetterMap) -> Result<LetterMap, UcganError> {
+    if key.period() <= LONGEST_PERIOD { Ok(key) } else { Err(UcganError::LongKey(key.period())) }
+}
+
+pub fn check_domain_count(count: usize) -> Result<(), UcganError> {
+    if (1..=MOST_DOMAINS).contains(&count) { Ok(()) } else { Err(UcganError::DomainCount(count)) }
 }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::networks::{Critic, Generator, Traffic};
 use super::period::find_period;
-use super::{Domain, DomainCard, MOST_DOMAINS, PLAIN, Translator, UcganError, Verdict};
+use super::{Domain, DomainCard, PLAIN, Translator, UcganError, Verdict, check_domain_count};
 use crate::tensors::{download_loss, upload};
 use crate::text::{LetterModel, Rows, TRIGRAMS, Trigrams};
 use crate::weights::Tensors;
@@ -141,9 +141,7 @@ fn squared_error<B: Backend>(
 }
 
 fn check(domains: &[Domain]) -> Result<(), UcganError> {
-    if !(1..=MOST_DOMAINS).contains(&domains.len()) {
-        return Err(UcganError::DomainCount(domains.len()));
-    }
+    check_domain_count(domains.len())?;
     for (index, Domain { name, rows }) in domains.iter().enumerate() {
         if name == PLAIN || domains[..index].iter().any(|earlier| earlier.name == *name) {
             return Err(UcganError::RepeatedDomain(name.clone()));

@@ -6,11 +6,11 @@ use pathfinding::prelude::{Matrix, kuhn_munkres};
 use serde::{Deserialize, Serialize};
 
 use super::networks::Generator;
-use super::{Card, LONGEST_PERIOD, MOST_DOMAINS, PLAIN, ROW, UcganError};
+use super::{Card, DomainCard, LONGEST_PERIOD, PLAIN, ROW, UcganError, check_domain_count};
 use crate::ciphers::classical::{Alphabet, LetterMap};
 use crate::tensors::download;
 use crate::text::{self, ALPHABET, LETTERS, Letter, LetterModel};
-use crate::weights::{Weights, WeightsError};
+use crate::weights::{Tensors, Weights, WeightsError};
 use crate::{Error, Result};
 
 /// Far more than it takes to recognise a cipher.
@@ -71,6 +71,11 @@ pub struct Reading {
     pub log_odds: f32,
 }
 
+impl Reading {
+    /// What to tell the user when the log odds are not above zero.
+    pub const NOT_LANGUAGE: &str = "This reading does not look like language. The message may be too short to tell, or under a key that the model was not trained on.";
+}
+
 pub struct Translator {
     ciphers: Vec<LearnedCipher>,
     language: LetterModel,
@@ -96,16 +101,23 @@ impl Translator {
     }
 
     pub async fn load<B: Backend>(weights: &Weights, device: &B::Device) -> Result<Self> {
-        let Card { domains, .. } = weights.card()?;
+        Self::from_tensors::<B>(&weights.card::<Card>()?.domains, &weights.tensors, device).await
+    }
+
+    pub async fn from_tensors<B: Backend>(
+        domains: &[DomainCard],
+        tensors: &Tensors,
+        device: &B::Device,
+    ) -> Result<Self> {
         let periods = domains.iter().map(|domain| (domain.name.as_str(), domain.period));
-        if !(1..=MOST_DOMAINS).contains(&domains.len())
+        if check_domain_count(domains.len()).is_err()
             || !periods.clone().all(|(_, period)| (1..=LONGEST_PERIOD).contains(&period))
         {
             return Err(WeightsError::damaged("its list of ciphers is impossible").into());
         }
         let blank = Generator::<B>::new(periods.clone().map(|(_, period)| period).sum(), device);
-        let generator = weights.tensors.load_into(blank)?;
-        Self::new(&generator, periods, LetterModel::load(&weights.tensors)?).await
+        let generator = tensors.load_into(blank)?;
+        Self::new(&generator, periods, LetterModel::load(tensors)?).await
     }
 
     /// Plaintext first, as the cipher that changes nothing; then the domains in training order.

@@ -1,0 +1,47 @@
+//! `eval`, for whichever kind of weights it is given.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use cipherlens_core::weights::Card as _;
+
+use crate::context::Context;
+use crate::failure::refuse;
+use crate::{neuralcpa, store, ucgan};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// A weights file, or a shipped model's name
+    #[arg(value_name = "W")]
+    weights: PathBuf,
+
+    /// The key that makes test data and scores the result; for a UC-GAN, [DOMAIN:]KEY, once for
+    /// each domain [default: the demonstration key]
+    #[arg(long)]
+    key: Vec<String>,
+
+    /// UC-GAN: text to take test rows from [default: a built-in passage]
+    #[arg(long, value_name = "FILE")]
+    corpus: Option<PathBuf>,
+
+    /// NeuralCPA: games to play [default: 200000]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..=neuralcpa::MOST_TRIALS))]
+    trials: Option<u64>,
+}
+
+pub async fn run(arguments: Arguments, context: &Context) -> Result<()> {
+    let Arguments { weights, key, corpus, trials } = arguments;
+    let weights = store::load(&weights)?;
+    if weights.kind() == cipherlens_core::ucgan::Card::KIND {
+        if trials.is_some() {
+            refuse!("--trials is for NeuralCPA weights, and these are a UC-GAN's. Leave it out.");
+        }
+        ucgan::eval::run(&weights, &key, corpus.as_deref(), context).await
+    } else {
+        if corpus.is_some() || key.len() > 1 {
+            refuse!("--corpus and a second --key are for UC-GAN weights only. Leave them out.");
+        }
+        let trials = trials.unwrap_or(neuralcpa::TRIALS);
+        neuralcpa::eval::run(&weights, key.first().map(String::as_str), trials, context).await
+    }
+}

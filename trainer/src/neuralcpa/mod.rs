@@ -1,0 +1,34 @@
+//! NeuralCPA's commands.
+
+pub mod eval;
+pub mod score;
+pub mod train;
+
+use anyhow::Result;
+use cipherlens_core::neuralcpa::{Card, Distinguisher, Keying};
+use cipherlens_core::weights::Weights;
+
+use crate::devices::{Backend, Device};
+use crate::inspect::Description;
+
+/// Enough for an interval of ±0.002.
+pub const TRIALS: u64 = 200_000;
+
+/// The referee remembers every plaintext, so these bound its memory.
+pub const MOST_TRIALS: u64 = 20_000_000;
+const MOST_PAIRS: u64 = 100_000_000;
+
+pub fn describe(weights: &Weights) -> Result<Description> {
+    let card: Card = weights.card()?;
+    let model = Distinguisher::<Backend>::load(weights, &Device::cpu().inference)?;
+    let cipher = card.target.cipher;
+    let keying = if card.target.keying == Keying::Any { "any key" } else { "one key" };
+    let (accuracy, wins) = (card.score.accuracy().value, card.score.success_rate().value);
+    Ok(Description {
+        parameters: model.parameters(),
+        macs: model.macs(),
+        target: format!("{}, {} rounds, {keying}", cipher.spec.name, cipher.rounds),
+        result: format!("accuracy {accuracy:.3}, wins {wins:.3}"),
+        card: serde_json::to_value(card)?,
+    })
+}
