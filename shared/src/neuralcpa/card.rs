@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Score, Settings};
 use crate::ciphers::CipherError;
-use crate::ciphers::block::{Block, Reduced};
+use crate::ciphers::block::{Block, LastRound, Reduced};
 use crate::weights::{self, Provenance};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -15,7 +15,10 @@ pub struct Card {
     /// A demonstration key that the trainer drew, for making test data only. Never a user's key.
     pub key: Option<String>,
     pub settings: Settings,
+    /// Put to the oracle by the last stage of training.
     pub training_queries: u64,
+    /// Of every stage, whether the oracle's or simulated.
+    pub training_pairs: u64,
     pub score: Score,
     pub provenance: Provenance,
 }
@@ -27,7 +30,24 @@ impl weights::Card for Card {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Model {
+    /// Ours: a small network on what the cipher lets anyone undo.
     Fast,
+    /// The paper's residual network, on raw bits.
+    Gohr,
+    /// The paper's dilated network, on raw bits.
+    DBitNet,
+}
+
+impl Model {
+    pub const ALL: [Self; 3] = [Self::Fast, Self::Gohr, Self::DBitNet];
+
+    pub fn id(self) -> &'static str {
+        match self {
+            Self::Fast => "fast",
+            Self::Gohr => "gohr",
+            Self::DBitNet => "dbitnet",
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -52,6 +72,13 @@ impl Target {
     /// With the paper's difference.
     pub fn new(cipher: Reduced, keying: Keying) -> Self {
         Self { cipher, difference: cipher.spec.difference, keying }
+    }
+
+    /// If `model` searches for the last round's key here: that round, and the cipher without it.
+    pub fn searchable_round(self, model: Model) -> Option<(&'static LastRound, Reduced)> {
+        let Reduced { spec, rounds } = self.cipher;
+        let searches = (model, self.keying) == (Model::Fast, Keying::Fixed);
+        spec.last_round.as_ref().filter(|_| searches).zip(spec.reduced(rounds - 1).ok())
     }
 }
 

@@ -1,35 +1,75 @@
+//! A trained network in use.
+
 use burn::prelude::*;
 
-use super::fast::{self, Fast};
-use super::{Card, Target};
-use crate::ciphers::block::Block;
+use super::networks::Network;
+use super::{Card, Model, Target};
+use crate::ciphers::block::{Block, Reduced, RoundKey};
 use crate::tensors::download;
 use crate::weights::{Tensors, Weights};
 use crate::{Result, Seed};
 
+/// The array that holds a searched round key, one bit a value, lowest first.
+const ROUND_KEY: &str = "round_key";
+
 /// A trained network, ready to score ciphertext pairs.
 pub struct Distinguisher<B: Backend> {
-    target: Target,
-    network: Fast<B>,
-    device: B::Device,
+    pub(super) target: Target,
+    pub(super) network: Network<B>,
+    /// If present, the last round is undone with it, and the network knows one round fewer.
+    pub(super) round_key: Option<RoundKey>,
+    pub(super) device: B::Device,
 }
 
 impl<B: Backend> Distinguisher<B> {
+    /// From the tensors of a `fast` model.
     pub fn new(target: Target, tensors: &Tensors, device: &B::Device) -> Result<Self> {
-        let blank = Fast::new(&target.cipher.spec.features, &mut Seed(0).stream("blank"), device);
-        Ok(Self { target, network: tensors.load_into(blank)?, device: device.clone() })
+        Self::with_model(Model::Fast, target, tensors, device)
+    }
+
+    pub fn with_model(
+        model: Model,
+        target: Target,
+        tensors: &Tensors,
+        device: &B::Device,
+    ) -> Result<Self> {
+        let blank = Network::new(model, target.cipher.spec, &mut Seed(0).stream("blank"), device);
+        let round_key = target.searchable_round(model).map(|(last_round, _)| {
+            let bits = tensors.get(ROUND_KEY, &[last_round.key_bits]);
+            bits.map(|bits| bits.iter().rfold(0, |key, &bit| key << 1 | RoundKey::from(bit > 0.5)))
+        });
+        // Any-key weights may be put to a fixed key, and then have no round key.
+        let round_key = round_key.and_then(Result::ok);
+        Ok(Self { target, network: tensors.load_into(blank)?, round_key, device: device.clone() })
     }
 
     pub fn load(weights: &Weights, device: &B::Device) -> Result<Self> {
-        Self::new(weights.card::<Card>()?.target, &weights.tensors, device)
+        let card: Card = weights.card()?;
+        Self::with_model(card.model, card.target, &weights.tensors, device)
+    }
+
+    pub async fn tensors(&self) -> Result<Tensors> {
+        let mut tensors = Tensors::from_module(&self.network).await?;
+        if let (Some(key), Some(last_round)) = (self.round_key, &self.target.cipher.spec.last_round)
+        {
+            let bits: Vec<f32> =
+                (0..last_round.key_bits).map(|bit| (key >> bit & 1) as f32).collect();
+            tensors.insert(ROUND_KEY, &[bits.len()], &bits);
+        }
+        Ok(tensors)
     }
 
     pub fn target(&self) -> Target {
         self.target
     }
 
+    /// The last round's key as far as training found it, if it searched for one.
+    pub fn round_key(&self) -> Option<RoundKey> {
+        self.round_key
+    }
+
     pub fn parameters(&self) -> usize {
-        self.network.num_params()
+        self.network.parameters()
     }
 
     /// Multiply-adds for one pair.
@@ -39,10 +79,26 @@ impl<B: Backend> Distinguisher<B> {
 
     /// One logit a pair, above zero for a related one.
     pub async fn score(&self, pairs: &[[Block; 2]]) -> Result<Vec<f32>> {
+        self.score_under(self.round_key, pairs).await
+    }
+
+    pub(super) async fn score_under(
+        &self,
+        round_key: Option<RoundKey>,
+        pairs: &[[Block; 2]],
+    ) -> Result<Vec<f32>> {
         /// Small enough that a batch's activations stay in a CPU's cache.
-        const BATCH: usize = 512;
-        let features = &self.target.cipher.spec.features;
-        let forward = |batch| self.network.forward(fast::encode(features, batch, &self.device));
+        const BATCH: usize = 250;
+        let logits =
+            |cipher: Reduced, batch: &[_]| self.network.logits(cipher, batch, &self.device);
+        let peeled = round_key.zip(self.target.searchable_round(self.network.model()));
+        let forward = |batch: &[[Block; 2]]| match peeled {
+            Some((key, (last_round, shorter))) => {
+                let undo = |pair: &[Block; 2]| pair.map(|block| (last_round.undo)(block, key));
+                logits(shorter, &batch.iter().map(undo).collect::<Vec<_>>())
+            }
+            None => logits(self.target.cipher, batch),
+        };
         match pairs {
             [] => Ok(Vec::new()),
             _ => download(Tensor::cat(pairs.chunks(BATCH).map(forward).collect(), 0)).await,

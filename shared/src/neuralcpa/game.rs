@@ -1,9 +1,13 @@
 //! The chosen-plaintext game. The oracle encrypts one of two messages. The player asks for the
 //! ciphertext of each message's partner, and picks the one that looks related to the challenge.
+//!
+//! In the multi-instance game, several distinguishers each ask for the partners at their own
+//! difference, and their scores are summed.
 
 use std::cmp::Ordering;
 
 use burn::prelude::*;
+use foldhash::HashSet;
 use rand::RngExt;
 use serde::{Deserialize, Serialize};
 
@@ -17,8 +21,9 @@ use crate::{Job, Progress, Rate, Result, Rng};
 pub struct Trial {
     pub messages: [Block; 2],
     pub challenge: Block,
-    /// The ciphertext of each message with the difference applied.
+    /// The ciphertext of each message with the first player's difference applied.
     pub partners: [Block; 2],
+    /// Summed over the players.
     pub scores: [f32; 2],
     pub guess: usize,
     /// Which message the oracle had encrypted, known only from the guess's outcome.
@@ -56,9 +61,13 @@ impl Score {
 
 /// Plays trials on plaintexts that no training has seen. Each step reports those it played.
 pub struct Game<B: Backend> {
-    player: Distinguisher<B>,
+    /// Never empty.
+    players: Vec<Distinguisher<B>>,
     oracle: Box<dyn Oracle>,
     plaintexts: Plaintexts,
+    /// Messages and partners so far. Only several players need it: one's partner could be a
+    /// message, which the referee would refuse.
+    used: HashSet<Block>,
     rng: Rng,
     score: Score,
     progress: Progress,
@@ -73,13 +82,20 @@ impl<B: Backend> Game<B> {
     ) -> Self {
         let plaintexts = Plaintexts::new(player.target(), Purpose::Testing, &mut rng);
         Self {
-            player,
+            players: vec![player],
+            used: HashSet::default(),
             oracle,
             plaintexts,
             rng,
             score: Score::default(),
             progress: Progress::new(trials),
         }
+    }
+
+    /// Adds a player for the same cipher and rounds, with a difference of its own.
+    pub fn joined_by(mut self, player: Distinguisher<B>) -> Self {
+        self.players.push(player);
+        self
     }
 
     pub fn score(&self) -> Score {
@@ -93,19 +109,22 @@ impl<B: Backend> Game<B> {
     /// Plays the next `count` trials, or as many as are left.
     pub async fn play(&mut self, count: usize) -> Result<Vec<Trial>> {
         let messages: Vec<[Block; 2]> = (0..self.progress.advance(count))
-            .map(|_| [(); 2].map(|()| self.plaintexts.draw(&mut self.rng)))
+            .map(|_| [(); 2].map(|()| self.draw_message()))
             .collect();
         let pairs = self.ask(&messages)?;
-        let scores = self.player.score(pairs.as_flattened()).await?;
-        let scores: &[[f32; 2]] = scores.as_chunks().0;
+        let mut scores = vec![[0.0; 2]; messages.len()];
+        for (player, pairs) in self.players.iter().zip(&pairs) {
+            let logits = player.score(pairs.as_flattened()).await?;
+            scores.as_flattened_mut().iter_mut().zip(logits).for_each(|(sum, logit)| *sum += logit);
+        }
         let guesses: Vec<usize> = scores.iter().map(|&scores| self.choose(scores)).collect();
         let won = self.oracle.guess(&guesses)?;
 
         let trials: Vec<Trial> = (0..messages.len())
             .map(|i| Trial {
                 messages: messages[i],
-                challenge: pairs[i][0][0],
-                partners: pairs[i].map(|[_, partner]| partner),
+                challenge: pairs[0][i][0][0],
+                partners: pairs[0][i].map(|[_, partner]| partner),
                 scores: scores[i],
                 guess: guesses[i],
                 coin: if won[i] { guesses[i] } else { 1 - guesses[i] },
@@ -115,17 +134,33 @@ impl<B: Backend> Game<B> {
         Ok(trials)
     }
 
-    /// For each trial, the challenge paired with the ciphertext of each message's partner.
-    fn ask(&mut self, messages: &[[Block; 2]]) -> Result<Vec<[[Block; 2]; 2]>> {
-        let target = self.player.target();
-        let mut pairs = Vec::with_capacity(messages.len());
-        target.keying.in_parts(self.oracle.as_mut(), messages, |oracle, messages| {
+    fn draw_message(&mut self) -> Block {
+        loop {
+            let message = self.plaintexts.draw(&mut self.rng);
+            let partners = self.players.iter().map(|player| message ^ player.target.difference);
+            let mut needed = partners.chain([message]);
+            if self.players.len() == 1 {
+                return message;
+            } else if !needed.clone().any(|block| self.used.contains(&block)) {
+                self.used.extend(&mut needed);
+                return message;
+            }
+        }
+    }
+
+    /// For each player and trial, the challenge paired with the ciphertext of each partner.
+    fn ask(&mut self, messages: &[[Block; 2]]) -> Result<Vec<Vec<[[Block; 2]; 2]>>> {
+        let mut pairs = vec![Vec::new(); self.players.len()];
+        let keying = self.players[0].target.keying;
+        keying.in_parts(self.oracle.as_mut(), messages, |oracle, messages| {
             let challenges = oracle.challenge(messages)?;
-            let partners: Vec<_> =
-                messages.iter().flatten().map(|m| m ^ target.difference).collect();
-            let answers = oracle.query(&partners)?;
-            for (challenge, &answers) in challenges.into_iter().zip(answers.as_chunks::<2>().0) {
-                pairs.push(answers.map(|answer| [challenge, answer]));
+            for (player, pairs) in self.players.iter().zip(&mut pairs) {
+                let partners: Vec<_> =
+                    messages.iter().flatten().map(|m| m ^ player.target.difference).collect();
+                let answers = oracle.query(&partners)?;
+                for (&challenge, answers) in challenges.iter().zip(answers.as_chunks::<2>().0) {
+                    pairs.push(answers.map(|answer| [challenge, answer]));
+                }
             }
             Ok(())
         })?;

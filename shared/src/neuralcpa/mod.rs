@@ -2,16 +2,20 @@
 //! with a known difference, and with that wins the chosen-plaintext game.
 
 mod card;
+mod descent;
 mod distinguisher;
-mod fast;
 mod game;
+mod key_search;
+mod networks;
 mod pairs;
 mod plaintexts;
+mod settings;
 mod spread;
 mod training;
 
 pub use card::{Card, Keying, Model, Target};
 pub use distinguisher::Distinguisher;
 pub use game::{Game, Score, Trial};
+pub use settings::Settings;
 pub use spread::spread;
-pub use training::{Settings, Training};
+pub use training::Training;

@@ -28,11 +28,8 @@ impl Keying {
     }
 }
 
-pub struct Batch {
-    pub ciphertexts: Vec<[Block; 2]>,
-    /// Whether each pair's plaintexts have the target's difference, or are independent.
-    pub related: Vec<bool>,
-}
+/// Two ciphertexts, and whether their plaintexts have the target's difference or are independent.
+pub type Labelled = ([Block; 2], bool);
 
 pub struct Pairs {
     target: Target,
@@ -55,16 +52,29 @@ impl Pairs {
         self.oracle.queries()
     }
 
-    pub fn next_batch(&mut self, size: usize) -> Result<Batch> {
-        let related: Vec<bool> = (0..size).map(|_| self.rng.random()).collect();
+    pub fn target(&self) -> Target {
+        self.target
+    }
+
+    /// A fair coin decides whether each is related.
+    pub fn labelled(&mut self, count: usize) -> Result<Vec<Labelled>> {
+        let related: Vec<bool> = (0..count).map(|_| self.rng.random()).collect();
+        Ok(self.buy(&related)?.into_iter().zip(related).collect())
+    }
+
+    pub fn related(&mut self, count: usize) -> Result<Vec<[Block; 2]>> {
+        self.buy(&vec![true; count])
+    }
+
+    fn buy(&mut self, related: &[bool]) -> Result<Vec<[Block; 2]>> {
         let plaintexts: Vec<_> =
             related.iter().map(|&related| self.plaintext_pair(related)).collect();
-        let mut ciphertexts = Vec::with_capacity(size);
+        let mut ciphertexts = Vec::with_capacity(related.len());
         self.target.keying.in_parts(self.oracle.as_mut(), &plaintexts, |oracle, part| {
             ciphertexts.extend_from_slice(oracle.query(part.as_flattened())?.as_chunks().0);
             Ok(())
         })?;
-        Ok(Batch { ciphertexts, related })
+        Ok(ciphertexts)
     }
 
     fn plaintext_pair(&mut self, related: bool) -> [Block; 2] {

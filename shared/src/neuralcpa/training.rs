@@ -1,81 +1,97 @@
-use std::f64::consts::PI;
+//! From an oracle to a distinguisher.
+//!
+//! Most trainings learn from the oracle's pairs. Under a fixed key, where the cipher can undo its
+//! last round, the `fast` model instead learns one round fewer on keys of its own, and asks the
+//! oracle only in order to find that round's key.
 
-use burn::module::AutodiffModule;
-use burn::optim::adaptor::OptimizerAdaptor;
-use burn::optim::{Adam, AdamConfig, GradientsParams, Optimizer};
-use burn::prelude::*;
-use burn::tensor::activation::log_sigmoid;
+use burn::module::{AutodiffModule, Module};
 use burn::tensor::backend::AutodiffBackend;
-use serde::{Deserialize, Serialize};
+use rand::SeedableRng;
 
-use super::Target;
-use super::fast::{self, Fast};
+use super::descent::Descent;
+use super::key_search::KeySearch;
+use super::networks::Network;
 use super::pairs::Pairs;
-use crate::ciphers::oracle::Oracle;
-use crate::tensors::{download_loss, upload};
+use super::{Distinguisher, Keying, Model, Settings, Target};
+use crate::ciphers::oracle::{Oracle, seal};
 use crate::weights::Tensors;
 use crate::{Job, Progress, Result, Rng};
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Settings {
-    /// Each is fresh, and is used once.
-    pub pairs: u64,
-    pub batch: usize,
-    /// At its peak.
-    pub learning_rate: f64,
-}
-
-impl Default for Settings {
-    fn default() -> Self {
-        Self { pairs: 3_000_000, batch: 1000, learning_rate: 4e-3 }
-    }
-}
-
-impl Settings {
-    /// One cycle: up for a tenth of the run, then down along a cosine.
-    fn learning_rate_at(&self, fraction: f64) -> f64 {
-        const WARM_UP: f64 = 0.1;
-        let cooling = ((fraction - WARM_UP) / (1.0 - WARM_UP)).max(0.0);
-        self.learning_rate * (fraction / WARM_UP).min(1.0) * (1.0 + (PI * cooling).cos()) / 2.0
-    }
-}
-
-/// Trains a distinguisher. Each step reports its loss.
+/// Trains a distinguisher. Each step reports the latest batch's loss.
 pub struct Training<B: AutodiffBackend> {
     target: Target,
-    settings: Settings,
-    pairs: Pairs,
-    network: Fast<B>,
-    adam: OptimizerAdaptor<Adam, Fast<B>, B>,
-    progress: Progress,
+    descent: Descent<B>,
+    search: Option<KeySearch>,
+    loss: f32,
     device: B::Device,
 }
 
 impl<B: AutodiffBackend> Training<B> {
+    /// Of the `fast` model.
     pub fn new(
+        target: Target,
+        oracle: Box<dyn Oracle>,
+        settings: Settings,
+        rng: Rng,
+        device: &B::Device,
+    ) -> Self {
+        Self::with_model(Model::Fast, target, oracle, settings, rng, device)
+    }
+
+    pub fn with_model(
+        model: Model,
         target: Target,
         oracle: Box<dyn Oracle>,
         settings: Settings,
         mut rng: Rng,
         device: &B::Device,
     ) -> Self {
-        Self {
-            target,
-            settings,
-            network: Fast::new(&target.cipher.spec.features, &mut rng, device),
-            pairs: Pairs::new(target, oracle, rng),
-            adam: AdamConfig::new().with_epsilon(1e-8).init(),
-            progress: Progress::new(settings.pairs),
-            device: device.clone(),
-        }
+        let spec = target.cipher.spec;
+        let network = Network::new(model, spec, &mut rng, device);
+        let mut fork = || Rng::from_rng(&mut rng);
+        let bought = Pairs::new(target, oracle, fork());
+        let (pairs, search) = match target.searchable_round(model) {
+            Some((last_round, cipher)) => {
+                let simulator = seal(cipher, &spec.random_key(&mut fork()), fork());
+                let shorter = Target { cipher, keying: Keying::Any, ..target };
+                let search = KeySearch::new(last_round, bought, settings.search_pairs, fork());
+                (Pairs::new(shorter, simulator, fork()), Some(search))
+            }
+            None => (bought, None),
+        };
+        let descent = Descent::new(network, pairs, settings, rng);
+        Self { target, descent, search, loss: f32::NAN, device: device.clone() }
     }
 
+    /// Starts from an earlier training of the same model and cipher, with nothing frozen.
+    pub fn staged_from(mut self, earlier: &Tensors) -> Result<Self> {
+        self.descent.network = earlier.load_into(self.descent.network)?;
+        Ok(self)
+    }
+
+    /// Put to the oracle so far.
     pub fn queries(&self) -> u64 {
-        self.pairs.queries()
+        self.search.as_ref().map_or_else(|| self.descent.pairs.queries(), KeySearch::queries)
+    }
+
+    /// Used so far, whether the oracle's or simulated.
+    pub fn pairs(&self) -> u64 {
+        (self.descent.pairs.queries() + self.search.as_ref().map_or(0, KeySearch::queries)) / 2
     }
 
     pub async fn tensors(&self) -> Result<Tensors> {
-        Tensors::from_module(&self.network.valid()).await
+        self.distinguisher().tensors().await
+    }
+
+    fn distinguisher(&self) -> Distinguisher<B::InnerBackend> {
+        let network = self.descent.network.valid();
+        Distinguisher {
+            target: self.target,
+            round_key: self.search.as_ref().map(KeySearch::key),
+            // Not `self.device`, which under some backends tracks gradients.
+            device: network.devices().swap_remove(0),
+            network,
+        }
     }
 }
 
@@ -83,23 +99,20 @@ impl<B: AutodiffBackend> Job for Training<B> {
     type Report = f32;
 
     async fn step(&mut self) -> Result<f32> {
-        let started = self.progress.fraction();
-        let batch = self.pairs.next_batch(self.progress.advance(self.settings.batch))?;
-        let learning_rate =
-            self.settings.learning_rate_at(started.midpoint(self.progress.fraction()));
-
-        let bits =
-            fast::encode(&self.target.cipher.spec.features, &batch.ciphertexts, &self.device);
-        let signs = batch.related.iter().map(|&related| if related { 1.0 } else { -1.0 }).collect();
-        let signs: Tensor<B, 1> = upload(signs, [batch.related.len()], &self.device);
-        let cross_entropy = -log_sigmoid(self.network.forward(bits) * signs).mean();
-
-        let gradients = GradientsParams::from_grads(cross_entropy.backward(), &self.network);
-        self.network = self.adam.step(learning_rate, self.network.clone(), gradients);
-        download_loss(cross_entropy.inner()).await
+        if !self.descent.progress.is_finished() {
+            self.loss = self.descent.step(&self.device).await?;
+        } else if !self.progress().is_finished() {
+            let judge = self.distinguisher();
+            if let Some(search) = &mut self.search {
+                search.step(&judge).await?;
+            }
+        }
+        Ok(self.loss)
     }
 
     fn progress(&self) -> Progress {
-        self.progress
+        let search = self.search.as_ref().map(KeySearch::progress).unwrap_or_default();
+        let descent = self.descent.progress;
+        Progress { done: descent.done + search.done, total: descent.total + search.total }
     }
 }

@@ -2,11 +2,12 @@
 
 use std::fmt;
 
-use anyhow::Result;
+use anyhow::{Context as _, Result};
 use cipherlens_core::ciphers::block::Key;
 use cipherlens_core::ciphers::oracle;
 use cipherlens_core::neuralcpa::{Card, Distinguisher, Game, Keying, Score, Target};
 use cipherlens_core::weights::{Provenance, Weights};
+use cipherlens_core::{Seed, VERSION};
 use serde::Serialize;
 
 use crate::context::Context;
@@ -35,20 +36,25 @@ pub async fn run(
         ),
     };
     let device = context.device(Workload::Heavy).await?;
-    let player = Distinguisher::new(target, &weights.tensors, &device.inference)?;
-    context.print(&measure(player, &key, trials, &device, context).await?)
+    let player =
+        Distinguisher::with_model(card.model, target, &weights.tensors, &device.inference)?;
+    context.print(&measure(vec![player], &key, trials, context.seed(), &device).await?)
 }
 
+/// Plays the game with the sum of the players' scores. The first names the target.
 pub async fn measure(
-    player: Distinguisher<Backend>,
+    players: Vec<Distinguisher<Backend>>,
     key: &Key,
     trials: u64,
+    seed: Seed,
     device: &Device,
-    context: &Context,
 ) -> Result<Report> {
-    let (target, seed) = (player.target(), context.seed());
+    let mut players = players.into_iter();
+    let first = players.next().context("A game needs a player")?;
+    let target = first.target();
     let referee = oracle::seal(target.cipher, key, seed.stream("referee"));
-    let mut game = Game::new(player, referee, trials, seed.stream("player"));
+    let mut game =
+        players.fold(Game::new(first, referee, trials, seed.stream("player")), Game::joined_by);
     drive(&mut game, "Playing", |game, _| format!("wins {:.3}", game.score().success_rate().value))
         .await?;
 
@@ -61,7 +67,7 @@ pub async fn measure(
         success_rate_interval: score.success_rate().interval(),
         score,
         queries: game.queries(),
-        provenance: context.provenance(device),
+        provenance: Provenance { seed, device: device.id.clone(), version: VERSION.to_owned() },
     })
 }
 
@@ -78,7 +84,7 @@ pub struct Report {
     /// All that this command made.
     pub queries: u64,
     #[serde(flatten)]
-    provenance: Provenance,
+    pub provenance: Provenance,
 }
 
 impl fmt::Display for Report {

@@ -1,6 +1,7 @@
 //! NeuralCPA's commands.
 
 pub mod eval;
+mod plan;
 pub mod score;
 pub mod train;
 

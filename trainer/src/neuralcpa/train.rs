@@ -1,18 +1,20 @@
-//! `train neuralcpa`. The key goes into a sealed oracle, and the training gets only that.
+//! `train neuralcpa`.
+
+use std::path::PathBuf;
 
 use anyhow::Result;
-use cipherlens_core::ciphers::{Cipher, oracle};
-use cipherlens_core::neuralcpa::{Card, Distinguisher, Keying, Model, Settings, Target, Training};
-use cipherlens_core::weights::Weights;
+use cipherlens_core::ciphers::Cipher;
+use cipherlens_core::neuralcpa::{Card, Keying, Model, Settings, Target};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::value_parser;
 
-use super::eval::measure;
+use super::plan::Plan;
 use super::{MOST_PAIRS, MOST_TRIALS, TRIALS};
 use crate::arguments::learning_rate;
 use crate::context::Context;
-use crate::devices::{Backend, Workload};
+use crate::devices::Workload;
 use crate::output::OutFile;
-use crate::progress::drive;
+use crate::store;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -35,21 +37,33 @@ pub struct Arguments {
     #[arg(long, conflicts_with = "key")]
     any_key: bool,
 
-    /// The network
-    #[arg(long, default_value = "fast", value_parser = ["fast"])]
-    model: String,
+    /// The network: ours, or one of the paper's two [default: that of --from, or else fast]
+    #[arg(long, value_parser = model())]
+    model: Option<Model>,
 
-    /// Training pairs, at two queries each
-    #[arg(long, default_value_t = Settings::default().pairs, value_parser = value_parser!(u64).range(1..=MOST_PAIRS))]
-    pairs: u64,
+    /// Start from these weights, made for fewer rounds of the same cipher
+    #[arg(long, value_name = "W")]
+    from: Option<PathBuf>,
 
-    /// Pairs in a step
-    #[arg(long, default_value_t = Settings::default().batch as u32, value_parser = value_parser!(u32).range(1..=100_000))]
-    batch: u32,
+    /// Pairs for the network to learn from [default: by model and cipher]
+    #[arg(long, value_parser = value_parser!(u64).range(0..=MOST_PAIRS))]
+    pairs: Option<u64>,
 
-    /// The peak learning rate
-    #[arg(long, default_value_t = Settings::default().learning_rate, value_parser = learning_rate)]
-    lr: f64,
+    /// Passes over those pairs [default: 1 for fast, else the paper's 20 or 40]
+    #[arg(long, value_parser = value_parser!(u64).range(1..=10_000))]
+    epochs: Option<u64>,
+
+    /// Pairs in a step [default: 500 for fast, else the paper's 5000]
+    #[arg(long, value_parser = value_parser!(u32).range(1..=100_000))]
+    batch: Option<u32>,
+
+    /// The peak learning rate [default: by model]
+    #[arg(long, value_parser = learning_rate)]
+    lr: Option<f64>,
+
+    /// Pairs for finding the last round's key, where the fast model does that [default: by cipher]
+    #[arg(long, value_name = "PAIRS", value_parser = value_parser!(u64).range(1..=MOST_PAIRS))]
+    search_pairs: Option<u64>,
 
     /// Games to play afterwards
     #[arg(long, default_value_t = TRIALS, value_parser = value_parser!(u64).range(1..=MOST_TRIALS))]
@@ -59,51 +73,41 @@ pub struct Arguments {
     out: OutFile,
 }
 
-pub async fn run(arguments: Arguments, context: &Context) -> Result<()> {
-    let (spec, seed) = (arguments.cipher.parse::<Cipher>()?.block()?, context.seed());
-    let keying = if arguments.any_key { Keying::Any } else { Keying::Fixed };
-    let mut target = Target::new(spec.reduced(arguments.rounds)?, keying);
-    if let Some(difference) = &arguments.difference {
-        target.difference = spec.parse_difference(difference)?;
+fn model() -> impl TypedValueParser<Value = Model> {
+    PossibleValuesParser::new(Model::ALL.map(Model::id))
+        .try_map(|id| serde_json::from_value(id.into()))
+}
+
+impl Arguments {
+    fn plan(&self) -> Result<Plan> {
+        let spec = self.cipher.parse::<Cipher>()?.block()?;
+        let keying = if self.any_key { Keying::Any } else { Keying::Fixed };
+        let mut target = Target::new(spec.reduced(self.rounds)?, keying);
+        if let Some(difference) = &self.difference {
+            target.difference = spec.parse_difference(difference)?;
+        }
+        let key = self.key.as_deref().map(|key| spec.parse_key(key)).transpose()?;
+        let from = self.from.as_deref().map(store::load).transpose()?;
+        let earlier: Option<Card> = from.as_ref().map(|weights| weights.card()).transpose()?;
+        let model = self.model.or(earlier.map(|card| card.model)).unwrap_or(Model::Fast);
+
+        let usual = Settings::usual(model, target.cipher, from.is_some());
+        let settings = Settings {
+            pairs: self.pairs.unwrap_or(usual.pairs),
+            epochs: self.epochs.unwrap_or(usual.epochs),
+            batch: self.batch.map_or(usual.batch, |batch| batch as usize),
+            learning_rate: self.lr.unwrap_or(usual.learning_rate),
+            search_pairs: self.search_pairs.unwrap_or(usual.search_pairs),
+        };
+        Ok(Plan { model, target, settings, key, from, trials: self.trials })
     }
-    let key = match &arguments.key {
-        Some(key) => spec.parse_key(key)?,
-        None => spec.random_key(&mut seed.stream("key")),
-    };
+}
+
+pub async fn run(arguments: Arguments, context: &Context) -> Result<()> {
+    let plan = arguments.plan()?;
     arguments.out.check()?;
     let device = context.device(Workload::Heavy).await?;
-
-    let settings = Settings {
-        pairs: arguments.pairs,
-        batch: arguments.batch as usize,
-        learning_rate: arguments.lr,
-    };
-    let oracle = oracle::seal(target.cipher, &key, seed.stream("oracle"));
-    let mut training = Training::<Backend>::new(
-        target,
-        oracle,
-        settings,
-        seed.stream("attack"),
-        &device.training(),
-    );
-    drive(&mut training, "Training", |_, loss| format!("loss {loss:.4}")).await?;
-    let (tensors, training_queries) = (training.tensors().await?, training.queries());
-    drop(training);
-
-    let player = Distinguisher::new(target, &tensors, &device.inference)?;
-    let mut report = measure(player, &key, arguments.trials, &device, context).await?;
-    report.queries += training_queries;
-
-    let is_demonstration = arguments.key.is_none() && keying == Keying::Fixed;
-    let card = Card {
-        model: Model::Fast,
-        target,
-        key: is_demonstration.then(|| key.to_hex()),
-        settings,
-        training_queries,
-        score: report.score,
-        provenance: context.provenance(&device),
-    };
-    arguments.out.save(&Weights::new(&card, tensors).to_bytes())?;
+    let (weights, report) = plan.carry_out(context.seed(), &device).await?;
+    arguments.out.save(&weights.to_bytes())?;
     context.print(&report)
 }

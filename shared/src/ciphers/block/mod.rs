@@ -1,21 +1,49 @@
 //! Block ciphers at any number of rounds. To add one, write its file and list it in [`REGISTRY`].
 
+mod aes;
+mod analysis;
+mod chacha;
+mod hight;
+mod katan;
+mod lea;
 mod message;
 mod notation;
+mod present;
 mod simon;
 mod speck;
+mod tea;
 mod word;
 
 use rand::RngExt;
 use serde::{Deserialize, Serialize};
 
+pub use self::analysis::{Features, LastRound, RoundKey};
 use super::{Cipher, CipherError};
 use crate::Rng;
 
-pub static REGISTRY: &[&Spec] = &[&simon::SIMON32, &speck::SPECK32];
+pub static REGISTRY: &[&Spec] = &[
+    &simon::SIMON32,
+    &simon::SIMON64,
+    &simon::SIMON128,
+    &speck::SPECK32,
+    &speck::SPECK64,
+    &speck::SPECK128,
+    &lea::LEA,
+    &hight::HIGHT,
+    &tea::XTEA,
+    &tea::TEA,
+    &present::PRESENT,
+    &aes::AES,
+    &katan::KATAN32,
+    &chacha::CHACHA20,
+];
 
 /// A block's hex string, read as one number.
 pub type Block = u128;
+
+/// A stream cipher's whole output for one input block.
+type Keystream = [u8; 64];
+type KeystreamFn = fn(key: &[u8], rounds: usize, input: Block) -> Keystream;
 
 /// A key's bytes, in the order of its hex string. It has no `Debug`, to stay out of logs.
 #[derive(Clone, PartialEq, Eq)]
@@ -37,17 +65,13 @@ pub struct Spec {
     pub full_rounds: usize,
     /// The input difference in the NeuralCPA paper.
     pub difference: Block,
+    /// The rows into which that paper cuts a pair's bits for Gohr's network.
+    pub gohr_channels: usize,
     pub features: Features,
+    /// Present where searching the last round's key beats learning from the features alone.
+    pub last_round: Option<LastRound>,
+    keystream: Option<KeystreamFn>,
     keyed: fn(key: &[u8], rounds: usize) -> Box<dyn BlockCipher>,
-}
-
-/// What anyone can work out from two ciphertexts without the key: words, lined up so that bits
-/// which meet inside the cipher share a position.
-#[derive(Debug)]
-pub struct Features {
-    pub words: usize,
-    pub positions: usize,
-    pub extract: fn(pair: [Block; 2], words: &mut [u64]),
 }
 
 impl Spec {
@@ -57,6 +81,17 @@ impl Spec {
         } else {
             Err(CipherError::Rounds { cipher: self.name, asked: rounds, full: self.full_rounds })
         }
+    }
+
+    /// Whether its blocks make keystream, and so have no inverse.
+    pub fn is_stream(&self) -> bool {
+        self.keystream.is_some()
+    }
+
+    /// A ciphertext with its bits in the order in which the NeuralCPA paper's networks read them:
+    /// that of its hex string, except that keystream is read as 32-bit numbers.
+    pub fn in_paper_order(&self, ciphertext: Block) -> Block {
+        if self.is_stream() { word::swap_endianness(ciphertext) } else { ciphertext }
     }
 
     pub fn random_key(&self, rng: &mut Rng) -> Key {

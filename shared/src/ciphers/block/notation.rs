@@ -1,6 +1,6 @@
 //! Keys, blocks and differences as hex.
 
-use super::{Block, Key, Spec};
+use super::{Block, Key, Keystream, Spec};
 use crate::ciphers::CipherError;
 
 /// The digits of hex as papers print it: either case, in groups, each perhaps after `0x`.
@@ -28,10 +28,15 @@ impl Spec {
         Ok(block_from_bytes(&self.parse_hex(text, "block", self.block_bits)?))
     }
 
+    /// A stream cipher's outputs may come whole, and are then cut to what an oracle shows.
     pub fn parse_pair(&self, text: &str) -> Result<[Block; 2], CipherError> {
-        let bytes = self.parse_hex(text, "pair of ciphertexts", 2 * self.block_bits)?;
+        let parse = |bits| self.parse_hex(text, "pair of ciphertexts", 2 * bits);
+        let bytes = match parse(self.block_bits) {
+            Err(error) if self.is_stream() => parse(8 * size_of::<Keystream>()).or(Err(error)),
+            parsed => parsed,
+        }?;
         let (first, second) = bytes.split_at(bytes.len() / 2);
-        Ok([first, second].map(block_from_bytes))
+        Ok([first, second].map(|output| block_from_bytes(&output[..self.block_bits / 8])))
     }
 
     pub fn parse_difference(&self, text: &str) -> Result<Block, CipherError> {

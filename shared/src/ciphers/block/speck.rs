@@ -1,9 +1,13 @@
 //! SPECK (Beaulieu et al., ePrint 2013/404), in the paper's names. Block: x y. Key: l2 l1 l0 k0.
 
-use super::word::{Word, key_words, run_rounds, split};
-use super::{Block, BlockCipher, Features, Spec};
+use super::analysis::operand_difference;
+use super::word::{Word, join, key_words, run_rounds, split};
+use super::{Block, BlockCipher, Features, LastRound, Spec};
 
 pub static SPECK32: Spec = Speck::<u16>::spec("speck32", "SPECK32/64", 22, 0x0040_0000);
+pub static SPECK64: Spec = Speck::<u32>::spec("speck64", "SPECK64/128", 27, 0x80 << 32 | 1 << 31);
+pub static SPECK128: Spec =
+    Speck::<u64>::spec("speck128", "SPECK128/256", 34, 0x80 << 64 | 1 << 63);
 
 struct Speck<W> {
     k: Vec<W>,
@@ -26,39 +30,47 @@ impl<W: Word> Speck<W> {
             key_bits: 4 * W::BITS,
             full_rounds,
             difference,
-            features: Features { words: 6, positions: W::BITS, extract: Self::features },
+            gohr_channels: 4,
+            features: Features { words: 6, positions: W::BITS, window: 3, extract: Self::features },
+            last_round: Some(LastRound::bitwise(W::BITS, |block, k| {
+                join(Self::unround(split(block), W::truncate(k)))
+            })),
+            keystream: None,
             keyed: |key, rounds| Box::new(Self::new(key, rounds)),
         }
     }
 
     /// The key schedule is the round function, with a counter for its key.
     fn new(key: &[u8], rounds: usize) -> Self {
-        let mut k = key_words(key);
+        let mut k: Vec<W> = key_words(key).rev().collect();
         let mut l = k.split_off(1);
         for i in 0..rounds - 1 {
-            let (next_l, next_k) = Self::round((l[i], k[i]), W::truncate(i as Block));
+            let [next_l, next_k] = Self::round([l[i], k[i]], W::truncate(i as Block));
             l.push(next_l);
             k.push(next_k);
         }
         Self { k }
     }
 
-    fn round((x, y): (W, W), k: W) -> (W, W) {
+    fn round([x, y]: [W; 2], k: W) -> [W; 2] {
         let x = x.rotate_right(Self::ALPHA).wrapping_add(&y) ^ k;
-        (x, y.rotate_left(Self::BETA) ^ x)
+        [x, y.rotate_left(Self::BETA) ^ x]
     }
 
-    fn unround((x, y): (W, W), k: W) -> (W, W) {
+    fn unround([x, y]: [W; 2], k: W) -> [W; 2] {
         let y = (x ^ y).rotate_right(Self::BETA);
-        ((x ^ k).wrapping_sub(&y).rotate_left(Self::ALPHA), y)
+        [(x ^ k).wrapping_sub(&y).rotate_left(Self::ALPHA), y]
     }
 
-    /// The last adder's output and its known operand, then guesses at the differences before it.
-    fn features(pair: [Block; 2], words: &mut [u64]) {
-        let [a, b] = pair.map(split::<W>);
-        let [(xa, ya), (xb, yb)] = [a, b].map(|block| Self::unround(block, W::zero()));
-        let [dx, dy] = [xa ^ xb, ya ^ yb].map(|word| word.rotate_right(Self::ALPHA));
-        words.copy_from_slice(&[a.0, a.0 ^ b.0, ya, ya ^ yb, dx, dy].map(W::as_));
+    /// The last adder's known operand and differences, then guesses at the differences before it.
+    fn features(pair: [Block; 2], _rounds: usize, words: &mut [u64]) {
+        let [a, b] = pair.map(split::<W, 2>);
+        let [y, other_y] = [a, b].map(|block| Self::unround(block, W::zero())[1]);
+        let (dsum, dy) = (a[0] ^ b[0], y ^ other_y);
+        let dx = operand_difference(dsum, dy);
+        let dy_beside_dx = dy.rotate_right(Self::ALPHA);
+        let earlier_dy = (dx ^ dy_beside_dx).rotate_right(Self::BETA);
+        words.copy_from_slice(&[y, dy, dsum, dx, dy_beside_dx, earlier_dy].map(W::as_));
     }
 }
 

@@ -1,4 +1,6 @@
-//! What SIMON and SPECK share: a block of two words, and one key word a round.
+//! A block as an array of machine words, and rounds run on many blocks at once.
+
+use std::array::from_fn;
 
 use num_traits::{AsPrimitive, PrimInt, WrappingAdd, WrappingSub};
 
@@ -22,38 +24,57 @@ where
     }
 }
 
-pub fn split<W: Word>(block: Block) -> (W, W) {
-    (W::truncate(block >> W::BITS), W::truncate(block))
+/// The words of a block, from the left of its hex string.
+pub fn split<W: Word, const N: usize>(block: Block) -> [W; N] {
+    from_fn(|i| W::truncate(block >> (W::BITS * (N - 1 - i))))
 }
 
-fn join<W: Word>((x, y): (W, W)) -> Block {
-    Block::from(x.as_()) << W::BITS | Block::from(y.as_())
+pub fn join<W: Word, const N: usize>(words: [W; N]) -> Block {
+    words.iter().fold(0, |block, word| block << W::BITS | Block::from(word.as_()))
 }
 
-/// A key's words, last first: the papers print the first round's key at the right.
-pub fn key_words<W: Word>(key: &[u8]) -> Vec<W> {
-    key.rchunks(W::BITS / 8).map(|bytes| W::truncate(block_from_bytes(bytes))).collect()
+pub fn xor<W: Word, const N: usize>(a: [W; N], b: [W; N]) -> [W; N] {
+    from_fn(|i| a[i] ^ b[i])
+}
+
+/// Reverses the bytes within each 32-bit word, for ciphers that are specified little-endian.
+pub fn swap_endianness(block: Block) -> Block {
+    join(split::<u32, 4>(block).map(u32::swap_bytes))
+}
+
+/// A key's big-endian words, from the left of its hex string.
+pub fn key_words<W: Word>(key: &[u8]) -> impl DoubleEndedIterator<Item = W> {
+    key.chunks(W::BITS / 8).map(|bytes| W::truncate(block_from_bytes(bytes)))
+}
+
+pub fn map_blocks(blocks: &mut [Block], step: impl Fn(Block) -> Block) {
+    blocks.iter_mut().for_each(|block| *block = step(*block));
 }
 
 /// Takes many blocks through each round together, which the compiler turns into SIMD.
-pub fn run_rounds<'k, W: Word>(
+pub fn run_rounds<'k, W: Word, K: Copy + 'k, const N: usize>(
     blocks: &mut [Block],
-    keys: impl Iterator<Item = &'k W> + Clone,
-    round: impl Fn((W, W), W) -> (W, W),
+    keys: impl Iterator<Item = &'k K> + Clone,
+    round: impl Fn([W; N], K) -> [W; N],
 ) {
     const LANES: usize = 64;
+    let load = |lanes: &[[W; LANES]; N], lane: usize| from_fn(|i| lanes[i][lane]);
+    let store = |lanes: &mut [[W; LANES]; N], lane: usize, words: [W; N]| {
+        (0..N).for_each(|i| lanes[i][lane] = words[i]);
+    };
     for blocks in blocks.chunks_mut(LANES) {
-        let (mut xs, mut ys) = ([W::zero(); LANES], [W::zero(); LANES]);
+        let mut lanes = [[W::zero(); LANES]; N];
         for (lane, &block) in blocks.iter().enumerate() {
-            (xs[lane], ys[lane]) = split(block);
+            store(&mut lanes, lane, split(block));
         }
         for &key in keys.clone() {
-            for (x, y) in xs.iter_mut().zip(&mut ys) {
-                (*x, *y) = round((*x, *y), key);
+            for lane in 0..LANES {
+                let words = round(load(&lanes, lane), key);
+                store(&mut lanes, lane, words);
             }
         }
         for (lane, block) in blocks.iter_mut().enumerate() {
-            *block = join((xs[lane], ys[lane]));
+            *block = join(load(&lanes, lane));
         }
     }
 }

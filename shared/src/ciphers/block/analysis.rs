@@ -1,0 +1,52 @@
+//! What a cipher tells the `fast` model about its own structure. None of it involves a secret.
+
+use super::Block;
+use super::word::Word;
+
+/// What anyone can work out from two ciphertexts without the key: words, lined up so that bits
+/// which meet inside the cipher share a position.
+#[derive(Debug)]
+pub struct Features {
+    pub words: usize,
+    /// The low bits of each word that are in use.
+    pub positions: usize,
+    /// How many neighbouring positions belong together: 3 where carries link them, else 1.
+    pub window: usize,
+    pub extract: fn(pair: [Block; 2], rounds: usize, words: &mut [u64]),
+}
+
+/// The key of one round, in whatever form [`LastRound::undo`] takes it.
+pub type RoundKey = u128;
+
+/// How to take the last round off a ciphertext, given a guess at that round's key.
+#[derive(Debug)]
+pub struct LastRound {
+    pub key_bits: usize,
+    /// A search changes the key by one of these patterns, at every multiple of `stride`.
+    pub patterns: &'static [RoundKey],
+    pub stride: usize,
+    /// With the right key, gives the ciphertext of one round fewer.
+    pub undo: fn(Block, RoundKey) -> Block,
+}
+
+impl LastRound {
+    /// For a key that meets an adder, where a wrong bit can hide behind a wrong neighbour.
+    pub(super) const fn bitwise(key_bits: usize, undo: fn(Block, RoundKey) -> Block) -> Self {
+        Self { key_bits, patterns: &[0b1, 0b11], stride: 1, undo }
+    }
+
+    /// Every change that a search tries, lowest bits first.
+    pub fn flips(&self) -> impl Iterator<Item = RoundKey> {
+        (0..self.key_bits).step_by(self.stride).flat_map(move |shift| {
+            let fits =
+                move |pattern: &&RoundKey| shift + (pattern.ilog2() as usize) < self.key_bits;
+            self.patterns.iter().filter(fits).map(move |pattern| pattern << shift)
+        })
+    }
+}
+
+/// The likeliest difference in one operand of an addition, from those in the sum and in the other
+/// operand: a carry tends to differ where both did, one bit lower.
+pub(super) fn operand_difference<W: Word>(sum: W, other: W) -> W {
+    sum ^ other ^ (sum & other) << 1
+}

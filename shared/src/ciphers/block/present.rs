@@ -1,0 +1,106 @@
+//! PRESENT-80 (Bogdanov et al., CHES 2007). Block and key are big-endian numbers.
+//!
+//! At any round count the last permutation is kept, and the next round key is added after it.
+
+use super::notation::block_from_bytes;
+use super::word::{map_blocks, run_rounds};
+use super::{Block, BlockCipher, Features, LastRound, Spec};
+
+pub static PRESENT: Spec = Spec {
+    id: "present",
+    name: "PRESENT-80",
+    block_bits: 64,
+    key_bits: 80,
+    full_rounds: 31,
+    difference: 0x0000_d000_0000_0000,
+    gohr_channels: 32,
+    features: Features { words: 20, positions: 4, window: 1, extract: features },
+    last_round: Some(LastRound {
+        key_bits: 64,
+        patterns: &[1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15],
+        stride: 4,
+        // The key is taken from before the permutation, where each nibble meets one S-box.
+        undo: |block, key| unround([block as u64], permute(key as u64))[0].into(),
+    }),
+    keystream: None,
+    keyed: |key, rounds| Box::new(Present::new(key, rounds)),
+};
+
+const SBOX: [u8; 16] = [12, 5, 6, 11, 9, 0, 10, 13, 3, 14, 15, 8, 4, 7, 1, 2];
+const INVERSE_SBOX: [u8; 16] = [5, 14, 15, 8, 12, 1, 2, 13, 11, 4, 6, 3, 0, 7, 9, 10];
+
+/// The permutation, which takes bit i to 16i mod 63, as four exchanges: a mask and a distance.
+const EXCHANGES: [(u64, u32); 4] = [
+    (0x0a0a_0a0a_0a0a_0a0a, 3),
+    (0x00cc_00cc_00cc_00cc, 6),
+    (0x0000_f0f0_0000_f0f0, 12),
+    (0x0000_0000_ff00_ff00, 24),
+];
+
+struct Present {
+    first_key: u64,
+    /// The key that follows each round.
+    keys: Vec<u64>,
+}
+
+impl Present {
+    fn new(key: &[u8], rounds: usize) -> Self {
+        let mut register = block_from_bytes(key);
+        let first_key = (register >> 16) as u64;
+        let next = |counter: usize| {
+            let turned = (register << 61 | register >> 19) & ((1 << 80) - 1);
+            let top = Block::from(SBOX[(turned >> 76) as usize]);
+            register = (top << 76 | turned & ((1 << 76) - 1)) ^ (counter as Block) << 15;
+            (register >> 16) as u64
+        };
+        Self { first_key, keys: (1..=rounds).map(next).collect() }
+    }
+}
+
+fn substitute(state: u64, sbox: &[u8; 16]) -> u64 {
+    (0..16).map(|i| u64::from(sbox[(state >> (4 * i)) as usize & 15]) << (4 * i)).sum()
+}
+
+fn exchange(state: u64, &(mask, distance): &(u64, u32)) -> u64 {
+    let differing = (state >> distance ^ state) & mask;
+    state ^ differing ^ differing << distance
+}
+
+fn permute(state: u64) -> u64 {
+    EXCHANGES.iter().fold(state, exchange)
+}
+
+fn unpermute(state: u64) -> u64 {
+    EXCHANGES.iter().rev().fold(state, exchange)
+}
+
+fn round([state]: [u64; 1], key: u64) -> [u64; 1] {
+    [permute(substitute(state, &SBOX)) ^ key]
+}
+
+fn unround([state]: [u64; 1], key: u64) -> [u64; 1] {
+    [substitute(unpermute(state ^ key), &INVERSE_SBOX)]
+}
+
+/// The difference that left each of the last S-boxes, and whether there was one. S-boxes i, i + 4,
+/// i + 8 and i + 12 share a position, because the same four S-boxes fed them.
+fn features([a, b]: [Block; 2], _rounds: usize, words: &mut [u64]) {
+    let difference = (a ^ b) as u64;
+    for (row, words) in words.chunks_mut(5).enumerate() {
+        let bits = [0, 16, 32, 48].map(|plane| difference >> (plane + 4 * row) & 15);
+        words[..4].copy_from_slice(&bits);
+        words[4] = bits[0] | bits[1] | bits[2] | bits[3];
+    }
+}
+
+impl BlockCipher for Present {
+    fn encrypt(&self, blocks: &mut [Block]) {
+        map_blocks(blocks, |block| block ^ Block::from(self.first_key));
+        run_rounds(blocks, self.keys.iter(), round);
+    }
+
+    fn decrypt(&self, blocks: &mut [Block]) {
+        run_rounds(blocks, self.keys.iter().rev(), unround);
+        map_blocks(blocks, |block| block ^ Block::from(self.first_key));
+    }
+}
