@@ -99,7 +99,7 @@ fn the_search_finds_the_key_that_undoes_the_last_round() {
             blocks[0]
         });
         let undo = target.cipher.spec.last_round.as_ref().unwrap().undo;
-        let actual = (0..1 << 16).find(|&key| undo(whole, key) == shorter).unwrap();
+        let actual = (0..1 << 16).find(|&key| undo(whole, key, rounds) == shorter).unwrap();
         assert_eq!(found & findable, actual & findable, "{id}");
     }
 }

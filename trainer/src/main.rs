@@ -57,6 +57,10 @@ enum Command {
     Eval(eval::Arguments),
     /// Print a distinguisher's logit for each pair of ciphertexts
     Score(neuralcpa::score::Arguments),
+    /// Play the game with several distinguishers at once, summing their scores
+    Instances(neuralcpa::instances::Arguments),
+    /// Train and measure the NeuralCPA table, resuming where it stopped
+    Table(neuralcpa::table::Arguments),
     /// Describe one model
     Inspect(inspect::Arguments),
     /// List the shipped models
@@ -86,6 +90,8 @@ async fn run(command: Command, context: &Context) -> Result<()> {
         Command::Train(Train::Language(arguments)) => language::run(&arguments, context),
         Command::Eval(arguments) => eval::run(arguments, context).await,
         Command::Score(arguments) => neuralcpa::score::run(arguments, context).await,
+        Command::Instances(arguments) => neuralcpa::instances::run(arguments, context).await,
+        Command::Table(arguments) => neuralcpa::table::run(arguments, context).await,
         Command::Inspect(arguments) => inspect::one(&arguments, context).await,
         Command::Models => inspect::shipped(context).await,
         Command::Doctor => doctor::run(context).await,

@@ -76,9 +76,9 @@ impl Target {
 
     /// If `model` searches for the last round's key here: that round, and the cipher without it.
     pub fn searchable_round(self, model: Model) -> Option<(&'static LastRound, Reduced)> {
-        let Reduced { spec, rounds } = self.cipher;
         let searches = (model, self.keying) == (Model::Fast, Keying::Fixed);
-        spec.last_round.as_ref().filter(|_| searches).zip(spec.reduced(rounds - 1).ok())
+        let last_round = self.cipher.spec.last_round.as_ref().filter(|_| searches)?;
+        Some((last_round, last_round.remainder(self.cipher)?))
     }
 }
 

@@ -3,7 +3,7 @@
 use burn::prelude::*;
 
 use super::networks::Network;
-use super::{Card, Model, Target};
+use super::{Card, Keying, Model, Target};
 use crate::ciphers::block::{Block, Reduced, RoundKey};
 use crate::tensors::download;
 use crate::weights::{Tensors, Weights};
@@ -34,12 +34,13 @@ impl<B: Backend> Distinguisher<B> {
         device: &B::Device,
     ) -> Result<Self> {
         let blank = Network::new(model, target.cipher.spec, &mut Seed(0).stream("blank"), device);
-        let round_key = target.searchable_round(model).map(|(last_round, _)| {
-            let bits = tensors.get(ROUND_KEY, &[last_round.key_bits]);
-            bits.map(|bits| bits.iter().rfold(0, |key, &bit| key << 1 | RoundKey::from(bit > 0.5)))
-        });
-        // Any-key weights may be put to a fixed key, and then have no round key.
-        let round_key = round_key.and_then(Result::ok);
+        let round_key = match target.searchable_round(model) {
+            Some((last_round, _)) => {
+                let bits = tensors.get(ROUND_KEY, &[last_round.key_bits])?;
+                Some(bits.iter().rfold(0, |key, &bit| key << 1 | RoundKey::from(bit > 0.5)))
+            }
+            None => None,
+        };
         Ok(Self { target, network: tensors.load_into(blank)?, round_key, device: device.clone() })
     }
 
@@ -57,6 +58,12 @@ impl<B: Backend> Distinguisher<B> {
             tensors.insert(ROUND_KEY, &[bits.len()], &bits);
         }
         Ok(tensors)
+    }
+
+    /// Has any-key weights play a whole game under one key.
+    pub fn against_one_key(mut self) -> Self {
+        self.target.keying = Keying::Fixed;
+        self
     }
 
     pub fn target(&self) -> Target {
@@ -94,7 +101,9 @@ impl<B: Backend> Distinguisher<B> {
         let peeled = round_key.zip(self.target.searchable_round(self.network.model()));
         let forward = |batch: &[[Block; 2]]| match peeled {
             Some((key, (last_round, shorter))) => {
-                let undo = |pair: &[Block; 2]| pair.map(|block| (last_round.undo)(block, key));
+                let undo = |pair: &[Block; 2]| {
+                    pair.map(|block| (last_round.undo)(block, key, self.target.cipher.rounds))
+                };
                 logits(shorter, &batch.iter().map(undo).collect::<Vec<_>>())
             }
             None => logits(self.target.cipher, batch),

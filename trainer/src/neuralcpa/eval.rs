@@ -3,13 +3,14 @@
 use std::fmt;
 
 use anyhow::{Context as _, Result};
-use cipherlens_core::ciphers::block::Key;
+use cipherlens_core::ciphers::block::{Key, Reduced};
 use cipherlens_core::ciphers::oracle;
 use cipherlens_core::neuralcpa::{Card, Distinguisher, Game, Keying, Score, Target};
 use cipherlens_core::weights::{Provenance, Weights};
 use cipherlens_core::{Seed, VERSION};
 use serde::Serialize;
 
+use super::MOST_TRIALS;
 use crate::context::Context;
 use crate::devices::{Backend, Device, Workload};
 use crate::failure::refuse;
@@ -22,23 +23,65 @@ pub async fn run(
     trials: u64,
     context: &Context,
 ) -> Result<()> {
-    let card: Card = weights.card()?;
-    let mut target = card.target;
-    let spec = target.cipher.spec;
-    let key = match key.or(card.key.as_deref()) {
-        Some(key) => {
-            target.keying = Keying::Fixed;
-            spec.parse_key(key)?
-        }
-        None if target.keying == Keying::Any => spec.random_key(&mut context.seed().stream("key")),
-        None => refuse!(
-            "These weights were trained on a key that they do not hold. Give it with --key."
-        ),
+    play(std::slice::from_ref(weights), key, trials, context).await
+}
+
+/// With more than one set of weights, this is the multi-instance game.
+pub async fn play(
+    team: &[Weights],
+    key: Option<&str>,
+    trials: u64,
+    context: &Context,
+) -> Result<()> {
+    let cards = team.iter().map(Weights::card).collect::<Result<Vec<Card>, _>>()?;
+    check_team(&cards, trials)?;
+    let spec = cards[0].target.cipher.spec;
+    let one_key = key.map_or_else(|| demonstration_key(&cards), |key| Ok(Some(key)))?;
+    let key = match one_key {
+        Some(key) => spec.parse_key(key)?,
+        None => spec.random_key(&mut context.seed().stream("key")),
     };
     let device = context.device(Workload::Heavy).await?;
-    let player =
-        Distinguisher::with_model(card.model, target, &weights.tensors, &device.inference)?;
-    context.print(&measure(vec![player], &key, trials, context.seed(), &device).await?)
+    let mut players = Vec::new();
+    for weights in team {
+        let player = Distinguisher::load(weights, &device.inference)?;
+        players.push(if one_key.is_some() { player.against_one_key() } else { player });
+    }
+    context.print(&measure(players, &key, trials, context.seed(), &device).await?)
+}
+
+fn check_team(cards: &[Card], trials: u64) -> Result<()> {
+    let describe = |cipher: Reduced| format!("{} at {} rounds", cipher.spec.id, cipher.rounds);
+    for (index, Card { target, .. }) in cards.iter().enumerate() {
+        if target.cipher != cards[0].target.cipher {
+            let [first, other] = [cards[0].target.cipher, target.cipher].map(describe);
+            refuse!("Some weights are for {first} and some for {other}. Choose one of the two.");
+        }
+        if cards[..index].iter().any(|card| card.target.difference == target.difference) {
+            let difference = target.cipher.spec.format_block(target.difference);
+            refuse!("Two sets of weights have the difference {difference}. Leave one out.");
+        }
+    }
+    let most = MOST_TRIALS / cards.len() as u64;
+    if trials > most {
+        refuse!("{trials} trials of this game would not fit in memory. Ask for {most} or fewer.");
+    }
+    Ok(())
+}
+
+/// `None` if all the weights serve for any key.
+fn demonstration_key(cards: &[Card]) -> Result<Option<&str>> {
+    let fixed = cards.iter().filter(|card| card.target.keying == Keying::Fixed);
+    let mut keys: Vec<Option<&str>> = fixed.map(|card| card.key.as_deref()).collect();
+    keys.dedup();
+    match keys[..] {
+        [] => Ok(None),
+        [Some(key)] => Ok(Some(key)),
+        _ if keys.contains(&None) => refuse!(
+            "These weights were trained on a key that they do not hold. Give it with --key."
+        ),
+        _ => refuse!("These weights were trained on different keys. Train them with one --key."),
+    }
 }
 
 /// Plays the game with the sum of the players' scores. The first names the target.

@@ -1,8 +1,11 @@
 //! NeuralCPA's commands.
 
 pub mod eval;
+pub mod instances;
 mod plan;
+mod recipes;
 pub mod score;
+pub mod table;
 pub mod train;
 
 use anyhow::Result;

@@ -95,15 +95,14 @@ impl Plan {
                 "The --from weights are for {found} rounds. Choose weights for {needed} or fewer."
             );
         }
-        let rounds_known = |target: Target| {
-            target.searchable_round(self.model).map_or(target.cipher, |(_, shorter)| shorter).rounds
+        let task = |target: Target| {
+            let shorter = target.searchable_round(self.model).map(|(_, shorter)| shorter);
+            (shorter.unwrap_or(target.cipher), target.difference)
         };
-        let task = |target| (rounds_known(target), target.difference);
         if self.settings.pairs == 0 && task(card.target) != task(self.target) {
             refuse!(
-                "With --pairs 0, the --from network must already know {} rounds at this \
-                 difference. Give it pairs to learn from.",
-                rounds_known(self.target)
+                "The --from network was trained for other rounds or another difference than this \
+                 needs, so --pairs 0 will not do. Give it pairs to learn from."
             );
         }
         Ok(Some(card))

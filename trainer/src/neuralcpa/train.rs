@@ -9,6 +9,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::value_parser;
 
 use super::plan::Plan;
+use super::recipes::Recipe;
 use super::{MOST_PAIRS, MOST_TRIALS, TRIALS};
 use crate::arguments::learning_rate;
 use crate::context::Context;
@@ -45,7 +46,7 @@ pub struct Arguments {
     #[arg(long, value_name = "W")]
     from: Option<PathBuf>,
 
-    /// Pairs for the network to learn from [default: by model and cipher]
+    /// Pairs for the network to learn from [default: as for the shipped model, if any]
     #[arg(long, value_parser = value_parser!(u64).range(0..=MOST_PAIRS))]
     pairs: Option<u64>,
 
@@ -61,7 +62,7 @@ pub struct Arguments {
     #[arg(long, value_parser = learning_rate)]
     lr: Option<f64>,
 
-    /// Pairs for finding the last round's key, where the fast model does that [default: by cipher]
+    /// Pairs for finding the last round's key, where the fast model does that [default: likewise]
     #[arg(long, value_name = "PAIRS", value_parser = value_parser!(u64).range(1..=MOST_PAIRS))]
     search_pairs: Option<u64>,
 
@@ -79,7 +80,8 @@ fn model() -> impl TypedValueParser<Value = Model> {
 }
 
 impl Arguments {
-    fn plan(&self) -> Result<Plan> {
+    /// Also the stages that must come first, if it follows a recipe.
+    fn plan(&self) -> Result<(Plan, Vec<&'static Recipe>)> {
         let spec = self.cipher.parse::<Cipher>()?.block()?;
         let keying = if self.any_key { Keying::Any } else { Keying::Fixed };
         let mut target = Target::new(spec.reduced(self.rounds)?, keying);
@@ -91,7 +93,15 @@ impl Arguments {
         let earlier: Option<Card> = from.as_ref().map(|weights| weights.card()).transpose()?;
         let model = self.model.or(earlier.map(|card| card.model)).unwrap_or(Model::Fast);
 
-        let usual = Settings::usual(model, target.cipher, from.is_some());
+        let mut usual = Settings::usual(model, target.cipher, from.is_some());
+        let mut stages = Vec::new();
+        if let Some(recipe) = Recipe::for_target(target).filter(|_| model == Model::Fast) {
+            usual.search_pairs = recipe.settings.search_pairs;
+            if from.is_none() && self.pairs.is_none() {
+                (usual, stages) = (recipe.settings, recipe.stages());
+                stages.pop();
+            }
+        }
         let settings = Settings {
             pairs: self.pairs.unwrap_or(usual.pairs),
             epochs: self.epochs.unwrap_or(usual.epochs),
@@ -99,14 +109,20 @@ impl Arguments {
             learning_rate: self.lr.unwrap_or(usual.learning_rate),
             search_pairs: self.search_pairs.unwrap_or(usual.search_pairs),
         };
-        Ok(Plan { model, target, settings, key, from, trials: self.trials })
+        Ok((Plan { model, target, settings, key, from, trials: self.trials }, stages))
     }
 }
 
 pub async fn run(arguments: Arguments, context: &Context) -> Result<()> {
-    let plan = arguments.plan()?;
+    let (mut plan, stages) = arguments.plan()?;
     arguments.out.check()?;
     let device = context.device(Workload::Heavy).await?;
+    for recipe in stages {
+        let mut stage = recipe.plan(plan.from, 1);
+        let Settings { epochs, batch, learning_rate, .. } = plan.settings;
+        stage.settings = Settings { epochs, batch, learning_rate, ..stage.settings };
+        plan.from = Some(stage.carry_out(recipe.seed(context.seed()), &device).await?.0);
+    }
     let (weights, report) = plan.carry_out(context.seed(), &device).await?;
     arguments.out.save(&weights.to_bytes())?;
     context.print(&report)

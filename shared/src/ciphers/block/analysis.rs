@@ -1,7 +1,7 @@
 //! What a cipher tells the `fast` model about its own structure. None of it involves a secret.
 
-use super::Block;
 use super::word::Word;
+use super::{Block, Reduced, Spec};
 
 /// What anyone can work out from two ciphertexts without the key: words, lined up so that bits
 /// which meet inside the cipher share a position.
@@ -18,6 +18,8 @@ pub struct Features {
 /// The key of one round, in whatever form [`LastRound::undo`] takes it.
 pub type RoundKey = u128;
 
+type Undo = fn(ciphertext: Block, key: RoundKey, rounds: usize) -> Block;
+
 /// How to take the last round off a ciphertext, given a guess at that round's key.
 #[derive(Debug)]
 pub struct LastRound {
@@ -25,14 +27,24 @@ pub struct LastRound {
     /// A search changes the key by one of these patterns, at every multiple of `stride`.
     pub patterns: &'static [RoundKey],
     pub stride: usize,
-    /// With the right key, gives the ciphertext of one round fewer.
-    pub undo: fn(Block, RoundKey) -> Block,
+    /// With the right key, gives the ciphertext of the [`remainder`](Self::remainder).
+    pub undo: Undo,
+    /// For an `undo` that takes off only part of the round: the cipher that ends there.
+    pub(super) partial: Option<&'static Spec>,
 }
 
 impl LastRound {
     /// For a key that meets an adder, where a wrong bit can hide behind a wrong neighbour.
-    pub(super) const fn bitwise(key_bits: usize, undo: fn(Block, RoundKey) -> Block) -> Self {
-        Self { key_bits, patterns: &[0b1, 0b11], stride: 1, undo }
+    pub(super) const fn bitwise(key_bits: usize, undo: Undo) -> Self {
+        Self { key_bits, patterns: &[0b1, 0b11], stride: 1, undo, partial: None }
+    }
+
+    /// What is left of `cipher` once this round is undone, if anything is.
+    pub fn remainder(&self, cipher: Reduced) -> Option<Reduced> {
+        match self.partial {
+            Some(spec) => spec.reduced(cipher.rounds).ok(),
+            None => cipher.spec.reduced(cipher.rounds - 1).ok(),
+        }
     }
 
     /// Every change that a search tries, lowest bits first.

@@ -74,10 +74,14 @@ fn quarter_round([mut a, mut b, mut c, mut d]: Row) -> Row {
     [a, b, c, d]
 }
 
-/// Nothing can be undone from one row, so these are its words and their differences.
+/// Nothing can be undone from one row, but each of its words is a sum: so these are their XOR
+/// differences, and the sizes of their arithmetic ones.
 fn features(pair: [Block; 2], _rounds: usize, words: &mut [u64]) {
     let [a, b] = pair.map(row);
-    words.copy_from_slice([a, xor(a, b)].map(|row| row.map(u64::from)).as_flattened());
+    let distance: Row = from_fn(|i| a[i].wrapping_sub(b[i]));
+    // In Gray code, a run of carries or borrows is marked only at its ends.
+    let features = [xor(a, b), distance.map(|word| word ^ word << 1)];
+    words.copy_from_slice(features.map(|row| row.map(u64::from)).as_flattened());
 }
 
 impl BlockCipher for ChaCha {

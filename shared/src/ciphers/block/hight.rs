@@ -6,7 +6,7 @@ use std::array::from_fn;
 use std::iter::successors;
 
 use super::word::{join, map_blocks, run_rounds, split, xor};
-use super::{Block, BlockCipher, Features, Spec};
+use super::{Block, BlockCipher, Features, LastRound, RoundKey, Spec};
 
 pub static HIGHT: Spec = Spec {
     id: "hight",
@@ -17,9 +17,25 @@ pub static HIGHT: Spec = Spec {
     difference: 0x0000_8000_0000_0000,
     gohr_channels: 16,
     features: Features { words: 20, positions: 8, window: 3, extract: features },
-    last_round: None,
+    last_round: Some(LastRound {
+        key_bits: 64,
+        patterns: &EVERY_BYTE,
+        stride: 8,
+        undo: undo_last_round,
+        partial: None,
+    }),
     keystream: None,
     keyed: |key, rounds| Box::new(Hight::new(key, rounds)),
+};
+
+/// F0 and F1 spread each bit over its byte, so a search tries whole bytes.
+const EVERY_BYTE: [RoundKey; 255] = {
+    let (mut bytes, mut i) = ([0; 255], 0);
+    while i < 255 {
+        bytes[i] = i as RoundKey + 1;
+        i += 1;
+    }
+    bytes
 };
 
 /// X7 first.
@@ -80,6 +96,12 @@ fn round(x: State, sk: Subkeys) -> State {
 
 fn unround(x: State, sk: Subkeys) -> State {
     mix(unrotate(x), sk, u8::wrapping_sub)
+}
+
+/// The key is the round's four subkeys, then the whitening that ends it.
+fn undo_last_round(block: Block, key: RoundKey, _rounds: usize) -> Block {
+    let [sk, wk] = split::<u32, 2>(key).map(u32::to_be_bytes);
+    join(unrotate(unround(rotate(whiten(split(block), wk, u8::wrapping_sub)), sk)))
 }
 
 /// The last round's F functions, in value and difference, then the difference in each byte that

@@ -69,7 +69,7 @@ fn unround(state: Words, [t0, t1, t2, t3]: Words) -> Words {
 
 /// Takes the key as T1, T1 ^ T3, T1 ^ T2, T0, so that each of the last three decides one
 /// subtraction and a search can settle them in turn.
-fn undo_last_round(block: Block, key: RoundKey) -> Block {
+fn undo_last_round(block: Block, key: RoundKey, _rounds: usize) -> Block {
     let [t1, third, second, t0] = split::<u32, 4>(key);
     swap_endianness(join(unround(words(block), [t0, t1, second ^ t1, third ^ t1])))
 }

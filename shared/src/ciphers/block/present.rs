@@ -14,13 +14,14 @@ pub static PRESENT: Spec = Spec {
     full_rounds: 31,
     difference: 0x0000_d000_0000_0000,
     gohr_channels: 32,
-    features: Features { words: 20, positions: 4, window: 1, extract: features },
+    features: Features { words: 40, positions: 4, window: 1, extract: features },
     last_round: Some(LastRound {
         key_bits: 64,
         patterns: &[1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15],
         stride: 4,
+        partial: None,
         // The key is taken from before the permutation, where each nibble meets one S-box.
-        undo: |block, key| unround([block as u64], permute(key as u64))[0].into(),
+        undo: |block, key, _| unround([block as u64], permute(key as u64))[0].into(),
     }),
     keystream: None,
     keyed: |key, rounds| Box::new(Present::new(key, rounds)),
@@ -82,14 +83,35 @@ fn unround([state]: [u64; 1], key: u64) -> [u64; 1] {
     [substitute(unpermute(state ^ key), &INVERSE_SBOX)]
 }
 
-/// The difference that left each of the last S-boxes, and whether there was one. S-boxes i, i + 4,
-/// i + 8 and i + 12 share a position, because the same four S-boxes fed them.
+/// For each input bit of the S-box, the set of output differences that flipping it alone can cause.
+const ONE_BIT_EFFECTS: [u16; 4] = {
+    let (mut sets, mut i) = ([0; 4], 0);
+    while i < 64 {
+        let (bit, x) = (i / 16, i % 16);
+        sets[bit] |= 1 << (SBOX[x] ^ SBOX[x ^ 1 << bit]);
+        i += 1;
+    }
+    sets
+};
+
+/// For each of the last S-boxes: the difference that left it, whether there was one, and which
+/// single input bits could have caused it. S-boxes i, i + 4, i + 8 and i + 12 share a position,
+/// because the same four S-boxes fed them. Last, which of those four could have been active alone.
 fn features([a, b]: [Block; 2], _rounds: usize, words: &mut [u64]) {
     let difference = (a ^ b) as u64;
-    for (row, words) in words.chunks_mut(5).enumerate() {
+    let nibbles = unpermute(difference);
+    let (rows, alone) = words.split_at_mut(36);
+    alone.fill(15);
+    for (row, words) in rows.chunks_mut(9).enumerate() {
         let bits = [0, 16, 32, 48].map(|plane| difference >> (plane + 4 * row) & 15);
-        words[..4].copy_from_slice(&bits);
-        words[4] = bits[0] | bits[1] | bits[2] | bits[3];
+        let active = bits[0] | bits[1] | bits[2] | bits[3];
+        let causes: [u64; 4] = ONE_BIT_EFFECTS.map(|effects| {
+            let nibble = |position: usize| nibbles >> (16 * row + 4 * position) & 15;
+            (0..4).map(|position| u64::from(effects >> nibble(position) & 1) << position).sum()
+        });
+        words[..8].copy_from_slice([bits, causes].as_flattened());
+        words[8] = active;
+        alone.iter_mut().zip(causes).for_each(|(alone, cause)| *alone &= cause | !active);
     }
 }
 

@@ -32,7 +32,7 @@ impl<W: Word> Speck<W> {
             difference,
             gohr_channels: 4,
             features: Features { words: 6, positions: W::BITS, window: 3, extract: Self::features },
-            last_round: Some(LastRound::bitwise(W::BITS, |block, k| {
+            last_round: Some(LastRound::bitwise(W::BITS, |block, k, _| {
                 join(Self::unround(split(block), W::truncate(k)))
             })),
             keystream: None,

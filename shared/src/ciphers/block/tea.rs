@@ -3,15 +3,30 @@
 
 use super::analysis::operand_difference;
 use super::notation::block_from_bytes;
-use super::word::{join, run_rounds, split};
+use super::word::{join, map_blocks, run_rounds, split};
 use super::{Block, BlockCipher, Features, LastRound, Spec};
 
-/// Every cycle uses the whole key, so the last has none of its own to search for.
-pub static TEA: Spec = Cycles::<Tea>::spec("tea", "TEA", None);
+/// Every cycle uses the whole key, so a search takes off only the last step, which uses k2 and k3.
+pub static TEA: Spec = Cycles::<Tea>::spec(
+    "tea",
+    "TEA",
+    Some(LastRound {
+        key_bits: 64,
+        // Both words meet in one XOR, where a wrong bit in each cancels.
+        patterns: &[1, 3, 1 << 32 | 1, 1 << 32 | 3, 3 << 32 | 1, 3 << 32 | 3],
+        stride: 1,
+        undo: |block, key, rounds| Tea { k: split(key), sum: sum(rounds) }.take_off(block),
+        partial: Some(&TEA_LESS_A_STEP),
+    }),
+);
+static TEA_LESS_A_STEP: Spec = Spec {
+    keyed: |key, rounds| Box::new(LessAStep(Cycles::<Tea>::new(key, rounds))),
+    ..Cycles::<Tea>::spec("tea-less-a-step", "TEA less a step", None)
+};
 pub static XTEA: Spec = Cycles::<Xtea>::spec(
     "xtea",
     "XTEA",
-    Some(LastRound::bitwise(64, |block, key| {
+    Some(LastRound::bitwise(64, |block, key, _| {
         join(Cycles::unround(split(block), split(key).map(Xtea)))
     })),
 );
@@ -35,6 +50,14 @@ trait Step: Copy + 'static {
 struct Tea {
     k: [u32; 2],
     sum: u32,
+}
+
+impl Tea {
+    /// Undoes this as the last step, and swaps the words so that the newer is still on the right.
+    fn take_off(self, block: Block) -> Block {
+        let [v0, v1] = split::<u32, 2>(block);
+        join([v1.wrapping_sub(self.f(v0)), v0])
+    }
 }
 
 impl Step for Tea {
@@ -80,11 +103,13 @@ impl<S: Step> Cycles<S> {
             features: Features { words: 11, positions: 32, window: 3, extract: Self::features },
             last_round,
             keystream: None,
-            keyed: |key, rounds| {
-                let k = split(block_from_bytes(key));
-                Box::new(Self((0..rounds).map(|cycle| S::cycle(k, cycle)).collect()))
-            },
+            keyed: |key, rounds| Box::new(Self::new(key, rounds)),
         }
+    }
+
+    fn new(key: &[u8], rounds: usize) -> Self {
+        let k = split(block_from_bytes(key));
+        Self((0..rounds).map(|cycle| S::cycle(k, cycle)).collect())
     }
 
     fn round([v0, v1]: [u32; 2], [first, second]: [S; 2]) -> [u32; 2] {
@@ -118,5 +143,29 @@ impl<S: Step> BlockCipher for Cycles<S> {
 
     fn decrypt(&self, blocks: &mut [Block]) {
         run_rounds(blocks, self.0.iter().rev(), Self::unround);
+    }
+}
+
+/// TEA with its last step taken off.
+struct LessAStep(Cycles<Tea>);
+
+impl LessAStep {
+    fn last(&self) -> Tea {
+        self.0.0[self.0.0.len() - 1][1]
+    }
+}
+
+impl BlockCipher for LessAStep {
+    fn encrypt(&self, blocks: &mut [Block]) {
+        self.0.encrypt(blocks);
+        map_blocks(blocks, |block| self.last().take_off(block));
+    }
+
+    fn decrypt(&self, blocks: &mut [Block]) {
+        map_blocks(blocks, |block| {
+            let [v1, v0] = split::<u32, 2>(block);
+            join([v0, v1.wrapping_add(self.last().f(v0))])
+        });
+        self.0.decrypt(blocks);
     }
 }
