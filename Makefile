@@ -1,7 +1,7 @@
 # Tools and intermediate files live outside the checkout, so a fresh clone builds quickly.
 export CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/cipherlens
 export CARGO_BUILD_BUILD_DIR ?= $(CACHE)/build
-export PATH := $(CACHE)/toolchain/bin:$(CACHE)/bin:$(PATH)
+export PATH := $(CACHE)/rust/bin:$(CACHE)/trunk/bin:$(CACHE)/bin:$(PATH)
 # make would look for a simple command on the PATH that it started with.
 SHELL := /usr/bin/env bash
 
@@ -32,7 +32,8 @@ lint:
 	scripts/setup rust node test
 	cargo fmt --all --check
 	cargo clippy --locked --release --all-targets -- -D warnings
-	cargo clippy --locked --release --package cipherlens-web --target wasm32-unknown-unknown --all-features -- -D warnings
+	cargo clippy --locked --release --target wasm32-unknown-unknown --all-features \
+		--package cipherlens-web --package cipherlens-worker -- -D warnings
 	npm run lint
 	shellcheck .ci/run scripts/*
 

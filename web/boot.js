@@ -73,6 +73,7 @@
     savedLink: () => savedLink,
     shell: () => shell,
     bytes: async (/** @type {string} */ name) => new Uint8Array(await (await unpack(name)).arrayBuffer()),
+    json: async (/** @type {string} */ name) => (await unpack(name)).json(),
     packed,
     startWorker,
     gpuKind,

@@ -15,24 +15,32 @@ pub struct Direction {
     pub accuracy: Rate,
 }
 
-/// Decryption, in which each row's cipher must be recognised, and then encryption.
+/// Decryption and then encryption, for the domain that `key` makes.
 pub fn evaluate(model: &Translator, domain: usize, key: &LetterMap, test: &Rows) -> [Direction; 2] {
     let cipher = &model.ciphers()[domain];
     let encryption = cipher.encryption();
-    let agreeing =
-        |a: &str, b: &str| a.bytes().zip(b.bytes()).filter(|(a, b)| a == b).count() as u64;
-
-    let (mut decrypted, mut encrypted) = (0, 0);
-    for row in test.iter() {
-        let plaintext = text::spell(row.iter().copied());
-        let ciphertext = key.apply(&plaintext);
-        decrypted += agreeing(&model.decrypt(&ciphertext, None).text, &plaintext);
-        encrypted += agreeing(&encryption.apply(&plaintext), &ciphertext);
-    }
-    let direction = |from: &str, to: &str, right| Direction {
+    let encrypting =
+        accuracy(test, |plaintext| [encryption.apply(&plaintext), key.apply(&plaintext)]);
+    let direction = |from: &str, to: &str, accuracy| Direction {
         from: from.to_owned(),
         to: to.to_owned(),
-        accuracy: Rate::new(right, test.letter_count() as u64),
+        accuracy,
     };
-    [direction(&cipher.name, PLAIN, decrypted), direction(PLAIN, &cipher.name, encrypted)]
+    [
+        direction(&cipher.name, PLAIN, decryption_accuracy(model, key, test)),
+        direction(PLAIN, &cipher.name, encrypting),
+    ]
+}
+
+/// The model is not told the cipher: it must recognise that of each row.
+pub fn decryption_accuracy(model: &Translator, key: &LetterMap, test: &Rows) -> Rate {
+    accuracy(test, |plaintext| [model.decrypt(&key.apply(&plaintext), None).text, plaintext])
+}
+
+/// `attempt` gives the model's answer for a row, and the right one.
+fn accuracy(test: &Rows, attempt: impl Fn(String) -> [String; 2]) -> Rate {
+    let attempts = test.iter().map(|row| attempt(text::spell(row.iter().copied())));
+    let right = attempts
+        .map(|[got, wanted]| got.bytes().zip(wanted.bytes()).filter(|(a, b)| a == b).count());
+    Rate::new(right.sum::<usize>() as u64, test.letter_count() as u64)
 }

@@ -15,7 +15,7 @@ mod verdict;
 
 pub use card::{Card, DomainCard, Model};
 pub use corpus::{Corpus, Domain, PAPER_ROWS, Parts};
-pub use evaluation::{Direction, evaluate};
+pub use evaluation::{Direction, decryption_accuracy, evaluate};
 pub use period::LONGEST_PERIOD;
 pub use training::{Losses, Settings, Training};
 pub use translator::{LearnedCipher, Reading, Translator};

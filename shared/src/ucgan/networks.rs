@@ -13,28 +13,28 @@ use crate::text::{LETTERS, TRIGRAMS, Trigrams};
 
 /// Ciphertext as the generator takes it. A slot is one key position of one domain.
 pub struct Traffic<B: Backend> {
-    /// Frequencies that sum to 1: `[slot of the first letter, first, second and third]`.
-    trigrams: Tensor<B, 3>,
-    /// For each of a trigram's three letters, the slot that it falls in.
-    slots: [Tensor<B, 1, Int>; 3],
+    /// Frequencies that sum to 1: `[slot of the first letter, first, second, third]`.
+    trigrams: Tensor<B, 4>,
+    /// The slots in which the second and third letters fall.
+    later_slots: [Tensor<B, 1, Int>; 2],
 }
 
 impl<B: Backend> Traffic<B> {
     pub fn new(domains: &[&Trigrams], device: &B::Device) -> Self {
-        let (mut shares, mut slots) = (Vec::new(), [const { Vec::new() }; 3]);
+        let (mut shares, mut slots) = (Vec::new(), [const { Vec::new() }; 2]);
         for domain in domains {
             let first_slot = slots[0].len();
             for phase in 0..domain.period() {
                 shares.extend(domain.shares(phase));
-                for (offset, slots) in slots.iter_mut().enumerate() {
+                for (offset, slots) in (1..).zip(&mut slots) {
                     slots.push((first_slot + (phase + offset) % domain.period()) as i32);
                 }
             }
         }
         let count = slots[0].len();
         Self {
-            trigrams: upload(shares, [count, LETTERS, LETTERS * LETTERS], device) / count as f32,
-            slots: slots.map(|slots| Tensor::from_ints(slots.as_slice(), device)),
+            trigrams: upload(shares, [count, LETTERS, LETTERS, LETTERS], device) / count as f32,
+            later_slots: slots.map(|slots| Tensor::from_ints(slots.as_slice(), device)),
         }
     }
 }
@@ -58,12 +58,15 @@ impl<B: Backend> Generator<B> {
 
     /// The trigram frequencies of the generator's reading of `traffic`.
     pub fn forward(&self, traffic: &Traffic<B>) -> Tensor<B, 1> {
-        let (maps, shape) = (self.maps(), traffic.trigrams.dims());
-        // Each product decrypts the leading letter and moves it to the end.
-        let reading = traffic.slots.iter().fold(traffic.trigrams.clone(), |trigrams, slots| {
-            trigrams.transpose().matmul(maps.clone().select(0, slots.clone())).reshape(shape)
-        });
-        reading.sum_dim(0).reshape([TRIGRAMS])
+        let (maps, [slots, ..]) = (self.maps(), traffic.trigrams.dims());
+        let [second, third] =
+            traffic.later_slots.clone().map(|slots| maps.clone().select(0, slots));
+        // One product decrypts each letter. In this order none has to move memory, and the last
+        // also sums over the slots.
+        let reading = second.transpose().unsqueeze_dim(1).matmul(traffic.trigrams.clone());
+        let reading = reading.reshape([slots, LETTERS * LETTERS, LETTERS]).matmul(third);
+        let first = maps.reshape([slots * LETTERS, LETTERS]).transpose();
+        first.matmul(reading.reshape([slots * LETTERS, LETTERS * LETTERS])).reshape([TRIGRAMS])
     }
 }
 

@@ -25,7 +25,7 @@ pub struct Settings {
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { steps: 60, learning_rate: 0.1 }
+        Self { steps: 40, learning_rate: 0.15 }
     }
 }
 
