@@ -1,7 +1,7 @@
 # Tools and intermediate files live outside the checkout, so a fresh clone builds quickly.
 export CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/cipherlens
 export CARGO_BUILD_BUILD_DIR ?= $(CACHE)/build
-export PATH := $(CACHE)/rust/bin:$(CACHE)/trunk/bin:$(CACHE)/bin:$(PATH)
+export PATH := $(CACHE)/rust/bin:$(CACHE)/trunk/bin:$(CACHE)/python/bin:$(CACHE)/bin:$(PATH)
 # make would look for a simple command on the PATH that it started with.
 SHELL := /usr/bin/env bash
 
@@ -35,6 +35,7 @@ lint:
 	cargo clippy --locked --release --target wasm32-unknown-unknown --all-features \
 		--package cipherlens-web --package cipherlens-worker -- -D warnings
 	npm run lint
+	ruff check --no-cache && ruff format --check --no-cache
 	shellcheck .ci/run scripts/*
 
 # The binary embeds the English statistics, so it is built again once they are made.

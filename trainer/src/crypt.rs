@@ -107,14 +107,17 @@ fn block_text(way: Way, cipher: Reduced, key: &Key, text: &str, by_line: bool) -
 }
 
 fn blocks(way: Way, cipher: Reduced, key: &Key, mut input: Input, context: &Context) -> Result<()> {
-    let keyed = cipher.keyed(key);
+    if way == Way::Decrypt && cipher.spec.is_stream() {
+        refuse!("A block of {} is keystream, and has no inverse. Leave out --hex.", cipher.spec.id);
+    }
     let mut output = Stream::new("blocks", context);
     while let Some(mut blocks) = input.records(|line| cipher.spec.parse_block(line))? {
-        match way {
-            Way::Encrypt => keyed.encrypt(&mut blocks),
-            Way::Decrypt => keyed.decrypt(&mut blocks),
+        if way == Way::Encrypt {
+            output.extend(cipher.encrypt_to_hex(key, blocks))?;
+        } else {
+            cipher.keyed(key).decrypt(&mut blocks);
+            output.extend(blocks.into_iter().map(|block| cipher.spec.format_block(block)))?;
         }
-        output.extend(blocks.into_iter().map(|block| cipher.spec.format_block(block)))?;
     }
     output.finish()
 }
