@@ -20,9 +20,8 @@ pub struct Arguments {
     #[arg(long)]
     key: Vec<String>,
 
-    /// UC-GAN: text to take test rows from [default: a built-in passage]
-    #[arg(long, value_name = "FILE")]
-    corpus: Option<PathBuf>,
+    #[command(flatten)]
+    ucgan: ucgan::eval::Options,
 
     /// NeuralCPA: games to play [default: 200000]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..=neuralcpa::MOST_TRIALS))]
@@ -30,16 +29,19 @@ pub struct Arguments {
 }
 
 pub async fn run(arguments: Arguments, context: &Context) -> Result<()> {
-    let Arguments { weights, key, corpus, trials } = arguments;
-    let weights = store::load(&weights)?;
+    let Arguments { weights: path, key, ucgan: options, trials } = arguments;
+    let weights = store::load(&path)?;
     if weights.kind() == cipherlens_core::ucgan::Card::KIND {
         if trials.is_some() {
             refuse!("--trials is for NeuralCPA weights, and these are a UC-GAN's. Leave it out.");
         }
-        ucgan::eval::run(&weights, &key, corpus.as_deref(), context).await
+        ucgan::eval::run(&path, &weights, &key, &options, context).await
     } else {
-        if corpus.is_some() || key.len() > 1 {
-            refuse!("--corpus and a second --key are for UC-GAN weights only. Leave them out.");
+        if options.are_given() || key.len() > 1 {
+            refuse!(
+                "--corpus, --test-rows, --report and a second --key are for UC-GAN weights only. \
+                 Leave them out."
+            );
         }
         let trials = trials.unwrap_or(neuralcpa::TRIALS);
         neuralcpa::eval::run(&weights, key.first().map(String::as_str), trials, context).await

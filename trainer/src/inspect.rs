@@ -83,12 +83,15 @@ pub async fn shipped(context: &Context) -> Result<()> {
     context.print_either(&json!({ "models": models }), columns(rows))
 }
 
-fn in_words(value: &Value) -> String {
+pub fn in_words(value: &Value) -> String {
     match value {
         Value::String(text) => text.clone(),
         Value::Object(fields) => {
             Vec::from_iter(fields.iter().map(|(name, value)| format!("{name} {}", in_words(value))))
                 .join(", ")
+        }
+        Value::Array(items) => {
+            format!("[{}]", Vec::from_iter(items.iter().map(in_words)).join(", "))
         }
         other => other.to_string(),
     }

@@ -10,6 +10,7 @@ mod failure;
 mod input;
 mod inspect;
 mod language;
+mod metrics;
 mod neuralcpa;
 mod output;
 mod progress;
@@ -61,6 +62,8 @@ enum Command {
     Instances(neuralcpa::instances::Arguments),
     /// Train and measure the NeuralCPA table, resuming where it stopped
     Table(neuralcpa::table::Arguments),
+    /// Run the UC-GAN paper's comparison or sweep, or an ablation, resuming where it stopped
+    Experiment(ucgan::experiment::Arguments),
     /// Describe one model
     Inspect(inspect::Arguments),
     /// List the shipped models
@@ -92,6 +95,7 @@ async fn run(command: Command, context: &Context) -> Result<()> {
         Command::Score(arguments) => neuralcpa::score::run(arguments, context).await,
         Command::Instances(arguments) => neuralcpa::instances::run(arguments, context).await,
         Command::Table(arguments) => neuralcpa::table::run(arguments, context).await,
+        Command::Experiment(arguments) => ucgan::experiment::run(arguments, context).await,
         Command::Inspect(arguments) => inspect::one(&arguments, context).await,
         Command::Models => inspect::shipped(context).await,
         Command::Doctor => doctor::run(context).await,

@@ -96,10 +96,19 @@ impl Parts {
     /// If called for more ciphers than the corpus was split for.
     pub fn encrypted(&mut self, name: &str, key: &LetterMap) -> Domain {
         let part = self.unused.pop().expect("one part for each cipher");
-        Domain {
-            name: name.to_owned(),
-            rows: part.iter().map(|row| key.apply_to_letters(row)).collect(),
-        }
+        encrypt(&part, name, key)
+    }
+
+    /// The plaintext itself under `key`, row for row. Only the supervised baseline may see this.
+    pub fn paired(&self, name: &str, key: &LetterMap) -> Domain {
+        encrypt(&self.plain, name, key)
+    }
+}
+
+fn encrypt(rows: &Rows, name: &str, key: &LetterMap) -> Domain {
+    Domain {
+        name: name.to_owned(),
+        rows: rows.iter().map(|row| key.apply_to_letters(row)).collect(),
     }
 }
 

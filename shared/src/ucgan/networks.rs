@@ -85,3 +85,13 @@ impl<B: Backend> Critic<B> {
         sigmoid(self.logits.val())
     }
 }
+
+/// The mean of (score - target)² over text with the given trigram frequencies.
+pub fn squared_error<B: Backend, const D: usize>(
+    frequencies: Tensor<B, D>,
+    scores: Tensor<B, D>,
+    target: f32,
+) -> Tensor<B, 1> {
+    let error = scores - target;
+    (frequencies * error.clone() * error).sum()
+}

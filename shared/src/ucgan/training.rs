@@ -1,13 +1,13 @@
 use burn::module::AutodiffModule;
-use burn::optim::adaptor::OptimizerAdaptor;
-use burn::optim::{Adam, AdamConfig, GradientsParams, Optimizer};
+use burn::optim::AdamConfig;
 use burn::prelude::*;
 use burn::tensor::backend::AutodiffBackend;
 use serde::{Deserialize, Serialize};
 
-use super::networks::{Critic, Generator, Traffic};
+use super::learner::Learner;
+use super::networks::{Critic, Generator, Traffic, squared_error};
 use super::period::find_period;
-use super::{Domain, DomainCard, PLAIN, Translator, UcganError, Verdict, check_domain_count};
+use super::{Domain, DomainCard, Translator, Verdict, check_domains};
 use crate::tensors::{download_loss, upload};
 use crate::text::{LetterModel, Rows, TRIGRAMS, Trigrams};
 use crate::weights::Tensors;
@@ -55,7 +55,7 @@ impl<B: AutodiffBackend> Training<B> {
         settings: Settings,
         device: &B::Device,
     ) -> Result<Self> {
-        check(domains)?;
+        check_domains(domains)?;
         let plain = Trigrams::count(plain, 1);
         let count = |Domain { name, rows }: &Domain| {
             (name.clone(), Trigrams::count(rows, find_period(rows)))
@@ -63,13 +63,15 @@ impl<B: AutodiffBackend> Training<B> {
         let domains: Vec<_> = domains.iter().map(count).collect();
         let counts: Vec<_> = domains.iter().map(|(_, trigrams)| trigrams).collect();
         let slots = counts.iter().map(|trigrams| trigrams.period()).sum();
+        // The tiny epsilon lets rare letters, whose gradients are tiny too, learn as fast as any.
+        let adam = AdamConfig::new().with_beta_1(0.5).with_beta_2(0.99).with_epsilon(1e-12);
         Ok(Self {
             settings,
             language: LetterModel::fit(&plain),
             real: upload(plain.shares(0).collect(), [TRIGRAMS], device),
             traffic: Traffic::new(&counts, device),
-            generator: Learner::new(Generator::new(slots, device)),
-            critic: Learner::new(Critic::new(device)),
+            generator: Learner::new(Generator::new(slots, device), &adam),
+            critic: Learner::new(Critic::new(device), &adam),
             progress: Progress::new(settings.steps),
             plain,
             domains,
@@ -127,48 +129,5 @@ impl<B: AutodiffBackend> Job for Training<B> {
 
     fn progress(&self) -> Progress {
         self.progress
-    }
-}
-
-/// The mean of (score - target)² over text with the given trigram frequencies.
-fn squared_error<B: Backend>(
-    frequencies: Tensor<B, 1>,
-    scores: Tensor<B, 1>,
-    target: f32,
-) -> Tensor<B, 1> {
-    let error = scores - target;
-    (frequencies * error.clone() * error).sum()
-}
-
-fn check(domains: &[Domain]) -> Result<(), UcganError> {
-    check_domain_count(domains.len())?;
-    for (index, Domain { name, rows }) in domains.iter().enumerate() {
-        if name == PLAIN || domains[..index].iter().any(|earlier| earlier.name == *name) {
-            return Err(UcganError::RepeatedDomain(name.clone()));
-        }
-        if rows.iter().all(|row| row.len() < 3) {
-            return Err(UcganError::EmptyDomain(name.clone()));
-        }
-    }
-    Ok(())
-}
-
-/// A network with its optimiser.
-struct Learner<B: AutodiffBackend, M: AutodiffModule<B>> {
-    network: M,
-    adam: OptimizerAdaptor<Adam, M, B>,
-}
-
-impl<B: AutodiffBackend, M: AutodiffModule<B>> Learner<B, M> {
-    /// The tiny epsilon lets rare letters, whose gradients are tiny too, learn as fast as any.
-    fn new(network: M) -> Self {
-        let adam = AdamConfig::new().with_beta_1(0.5).with_beta_2(0.99).with_epsilon(1e-12);
-        Self { network, adam: adam.init() }
-    }
-
-    fn descend(&mut self, loss: Tensor<B, 1>, learning_rate: f64) -> Tensor<B::InnerBackend, 1> {
-        let gradients = GradientsParams::from_grads(loss.backward(), &self.network);
-        self.network = self.adam.step(learning_rate, self.network.clone(), gradients);
-        loss.inner()
     }
 }

@@ -6,15 +6,15 @@ use pathfinding::prelude::{Matrix, kuhn_munkres};
 use serde::{Deserialize, Serialize};
 
 use super::networks::Generator;
-use super::{Card, DomainCard, LONGEST_PERIOD, PLAIN, ROW, UcganError, check_domain_count};
+use super::{Card, DomainCard, Model, PLAIN, ROW, UcganError, check_cards};
 use crate::ciphers::classical::{Alphabet, LetterMap};
 use crate::tensors::download;
 use crate::text::{self, ALPHABET, LETTERS, Letter, LetterModel};
-use crate::weights::{Tensors, Weights, WeightsError};
+use crate::weights::{Tensors, Weights};
 use crate::{Error, Result};
 
 /// Far more than it takes to recognise a cipher.
-const LETTERS_TO_RECOGNISE: usize = 1000;
+pub(super) const LETTERS_TO_RECOGNISE: usize = 1000;
 
 /// Chances `[cipher letter][plain letter]`.
 type SoftMap = [[f32; LETTERS]; LETTERS];
@@ -30,7 +30,7 @@ pub struct LearnedCipher {
 }
 
 impl LearnedCipher {
-    fn new(name: &str, maps: &[SoftMap]) -> Self {
+    pub(super) fn new(name: &str, maps: &[SoftMap]) -> Self {
         let decryption = LetterMap::new(maps.iter().map(likeliest_permutation).collect());
         Self { name: name.to_owned(), maps: maps.to_vec(), decryption }
     }
@@ -101,7 +101,11 @@ impl Translator {
     }
 
     pub async fn load<B: Backend>(weights: &Weights, device: &B::Device) -> Result<Self> {
-        Self::from_tensors::<B>(&weights.card::<Card>()?.domains, &weights.tensors, device).await
+        let Card { model, domains, .. } = weights.card()?;
+        if model != Model::Compact {
+            return Err(UcganError::NotCompact.into());
+        }
+        Self::from_tensors::<B>(&domains, &weights.tensors, device).await
     }
 
     pub async fn from_tensors<B: Backend>(
@@ -110,11 +114,7 @@ impl Translator {
         device: &B::Device,
     ) -> Result<Self> {
         let periods = domains.iter().map(|domain| (domain.name.as_str(), domain.period));
-        if check_domain_count(domains.len()).is_err()
-            || !periods.clone().all(|(_, period)| (1..=LONGEST_PERIOD).contains(&period))
-        {
-            return Err(WeightsError::damaged("its list of ciphers is impossible").into());
-        }
+        check_cards(domains)?;
         let blank = Generator::<B>::new(periods.clone().map(|(_, period)| period).sum(), device);
         let generator = tensors.load_into(blank)?;
         Self::new(&generator, periods, LetterModel::load(tensors)?).await
@@ -126,11 +126,7 @@ impl Translator {
     }
 
     pub fn find(&self, name: &str) -> Result<usize, UcganError> {
-        let names = self.ciphers.iter().map(|cipher| cipher.name.as_str());
-        names.clone().position(|known| known == name).ok_or_else(|| UcganError::UnknownDomain {
-            name: name.to_owned(),
-            known: Vec::from_iter(names.skip(1)).join(", "),
-        })
+        find_domain(self.ciphers.iter().map(|cipher| cipher.name.as_str()), name)
     }
 
     pub fn parameters(&self) -> usize {
@@ -190,7 +186,18 @@ impl Translator {
     }
 }
 
+/// The index of `name` among `names`, of which the first is plaintext's.
+pub(super) fn find_domain<'a>(
+    names: impl Iterator<Item = &'a str> + Clone,
+    name: &str,
+) -> Result<usize, UcganError> {
+    names.clone().position(|known| known == name).ok_or_else(|| UcganError::UnknownDomain {
+        name: name.to_owned(),
+        known: Vec::from_iter(names.skip(1)).join(", "),
+    })
+}
+
 /// The first of the largest.
-fn argmax(values: &[f32]) -> usize {
+pub(super) fn argmax(values: &[f32]) -> usize {
     (1..values.len()).fold(0, |best, index| if values[index] > values[best] { index } else { best })
 }

@@ -1,37 +1,94 @@
 //! `eval` for a UC-GAN.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use cipherlens_core::ciphers::Cipher;
 use cipherlens_core::ciphers::classical::Classical;
-use cipherlens_core::ucgan::{self, Card, DomainCard, Translator};
+use cipherlens_core::ucgan::paper::Cost;
+use cipherlens_core::ucgan::{AnyModel, AnySettings, Card, DomainCard};
 use cipherlens_core::weights::Weights;
 
-use super::read_corpus;
+use super::dossier::{Dossier, ReportFile};
+use super::exam::{Exam, Outcome, TestRows};
+use super::lesson::Keyed;
 use super::report::Report;
+use super::{read_corpus, stem, workload};
 use crate::context::Context;
-use crate::devices::{Backend, Workload};
+use crate::devices::Backend;
 use crate::failure::refuse;
 
+#[derive(clap::Args)]
+pub struct Options {
+    /// UC-GAN: text to take test rows from [default: a built-in passage]
+    #[arg(long, value_name = "FILE")]
+    corpus: Option<PathBuf>,
+
+    #[command(flatten)]
+    test_rows: TestRows,
+
+    #[command(flatten)]
+    report: ReportFile,
+}
+
+impl Options {
+    pub fn are_given(&self) -> bool {
+        self.corpus.is_some() || self.test_rows.most.is_some() || self.report.path.is_some()
+    }
+}
+
 pub async fn run(
+    path: &Path,
     weights: &Weights,
     given: &[String],
-    corpus: Option<&Path>,
+    options: &Options,
     context: &Context,
 ) -> Result<()> {
-    let Card { domains, .. } = weights.card()?;
-    let device = context.device(Workload::Light).await?;
-    let model = Translator::load::<Backend>(weights, &device.inference).await?;
+    let (card, files) = (weights.card::<Card>()?, options.report.check()?);
+    let device = context.device(workload(&card)).await?;
+    let model = AnyModel::load(weights, &device.inference).await?;
+    let corpus = options.corpus.as_deref();
+    let exam =
+        Exam::new(keys(&model, &card.domains, given)?, &read_corpus(corpus)?, options.test_rows)?;
+    let whole_rows = &exam.whole_rows(&model, usize::MAX).await?;
+    let short_messages = &exam.short_messages(&model).await?;
 
+    if let Some(files) = files {
+        let discriminator = match &card.settings {
+            AnySettings::Paper(settings) => {
+                Cost::of_discriminator::<Backend>(settings, card.domains.len(), &device.inference)
+            }
+            AnySettings::Compact(_) => None,
+        };
+        let dossier = Dossier {
+            name: &stem(path),
+            card: &card,
+            corpus: corpus.map(stem),
+            whole_rows,
+            short_messages,
+            generator: model.cost(),
+            discriminator,
+            file_bytes: weights.to_bytes().len(),
+        };
+        dossier.save(&files)?;
+    }
+    let directions = whole_rows.iter().map(Outcome::direction).collect();
+    let report = Report::new(card.domains, directions, context.provenance(&device));
+    context.print(&report.with_short_messages(short_messages))
+}
+
+/// The keys saved in the weights, and over them those `given`.
+fn keys(model: &AnyModel<Backend>, domains: &[DomainCard], given: &[String]) -> Result<Vec<Keyed>> {
     let saved =
         domains.iter().filter_map(|domain| Some((domain.name.as_str(), domain.key.as_deref()?)));
     let mut keys = BTreeMap::new();
-    for (name, key) in saved.chain(given.iter().map(|argument| domain_and_key(argument, &domains)))
-    {
+    for (name, key) in saved.chain(given.iter().map(|argument| domain_and_key(argument, domains))) {
         let cipher = name.parse().and_then(Cipher::classical).unwrap_or(cipher_by_form(key));
-        keys.insert(model.find(name)?, cipher.key(key)?);
+        keys.insert(
+            model.find(name)?,
+            Keyed { name: name.to_owned(), map: cipher.key(key)?, demonstration: None },
+        );
     }
     if keys.is_empty() {
         refuse!(
@@ -39,11 +96,7 @@ pub async fn run(
             domains[0].name
         );
     }
-
-    let test = read_corpus(corpus)?.test_rows()?;
-    let directions =
-        keys.iter().flat_map(|(&domain, key)| ucgan::evaluate(&model, domain, key, &test));
-    context.print(&Report::new(domains, directions.collect(), context.provenance(&device)))
+    Ok(keys.into_values().collect())
 }
 
 fn domain_and_key<'a>(argument: &'a str, domains: &'a [DomainCard]) -> (&'a str, &'a str) {

@@ -1,145 +1,169 @@
-//! `train ucgan`. Keys make the traffic and score the result; the training between sees neither.
-
-use std::path::{Path, PathBuf};
+//! `train ucgan`.
 
 use anyhow::Result;
-use cipherlens_core::Rng;
-use cipherlens_core::ciphers::Cipher;
-use cipherlens_core::ciphers::classical::{Classical, LetterMap};
-use cipherlens_core::text::Rows;
-use cipherlens_core::ucgan::{
-    self, Card, Domain, Model, PAPER_ROWS, Settings, Training, Translator,
-};
-use cipherlens_core::weights::Weights;
+use cipherlens_core::Job;
+use cipherlens_core::ucgan::paper::{Change, Method, Way};
+use cipherlens_core::ucgan::{AnySettings, Card, Losses, Model, Training};
+use clap::value_parser;
+use serde_json::json;
 
-use super::read_corpus;
+use super::budget::Budget;
+use super::checkpoint::CheckpointFile;
+use super::lesson::{Ciphers, Lesson, Text};
 use super::report::Report;
-use crate::arguments::learning_rate;
+use super::run::Run;
+use super::trained::Trained;
+use super::{Recipe, by_name};
 use crate::context::Context;
 use crate::devices::{Backend, Workload};
-use crate::input::read_text;
+use crate::failure::refuse;
+use crate::metrics::MetricsFolder;
 use crate::output::OutFile;
 use crate::progress::drive;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// Real text in any language written in a to z [default: sampled English]
-    #[arg(long, value_name = "FILE")]
-    corpus: Option<PathBuf>,
+    #[command(flatten)]
+    text: Text,
 
-    /// A cipher to learn, under a random key if none is given [default: the paper's three]
-    #[arg(long, value_name = "NAME[:KEY]")]
-    cipher: Vec<String>,
+    #[command(flatten)]
+    ciphers: Ciphers,
 
-    /// Traffic under an unknown key, one message a line, named after the file's stem
-    #[arg(long, value_name = "FILE")]
-    ciphertext: Vec<PathBuf>,
-
-    /// The network
-    #[arg(long, default_value = "compact", value_parser = ["compact"])]
-    model: String,
-
-    /// Rows of 100 letters for the plaintext, and for each --cipher
-    #[arg(long, default_value_t = PAPER_ROWS as u32, value_parser = clap::value_parser!(u32).range(1..=200_000))]
-    rows: u32,
-
-    /// Training steps, each of which sees all the rows
-    #[arg(long, default_value_t = Settings::default().steps, value_parser = clap::value_parser!(u64).range(1..))]
-    steps: u64,
-
-    /// The generator's learning rate
-    #[arg(long, default_value_t = Settings::default().learning_rate, value_parser = learning_rate)]
-    lr: f64,
+    /// The network: ours, the paper's, or one of the paper's two baselines
+    #[arg(long, default_value = "compact", value_parser = by_name(Model::ALL))]
+    model: Model,
 
     #[command(flatten)]
     out: OutFile,
+
+    #[command(flatten)]
+    metrics: MetricsFolder,
+
+    #[command(flatten)]
+    budget: Budget,
+
+    /// How --model paper is trained [default: tuned]
+    #[arg(long)]
+    recipe: Option<Recipe>,
+
+    /// Undo one of the tuned recipe's changes
+    #[arg(long, value_name = "CHANGE", value_parser = by_name(Change::ALL))]
+    without: Vec<Change>,
+
+    /// The one direction that Pix2Pix learns [default: decrypt]
+    #[arg(long, value_parser = by_name(Way::ALL))]
+    direction: Option<Way>,
+
+    /// Stop here and leave a checkpoint, from which the same command continues
+    #[arg(long, value_name = "STEP", value_parser = value_parser!(u64).range(1..))]
+    pause_at: Option<u64>,
 }
 
-/// A cipher whose key the trainer holds.
-struct Keyed {
-    name: String,
-    map: LetterMap,
-    /// The key as typed, if it is the paper's or was drawn here, and so may be saved.
-    demonstration: Option<String>,
-}
-
-impl Keyed {
-    fn demonstration(cipher: Classical, key: String) -> Result<Self> {
-        Ok(Self { name: cipher.id().to_owned(), map: cipher.key(&key)?, demonstration: Some(key) })
-    }
-
-    fn parse(argument: &str, rng: &mut Rng) -> Result<Self> {
-        let cipher = |name: &str| name.parse::<Cipher>()?.classical();
-        let Some((name, key)) = argument.split_once(':') else {
-            let cipher = cipher(argument)?;
-            return Self::demonstration(cipher, cipher.random_key(rng));
-        };
-        let cipher = cipher(name)?;
-        Ok(Self {
-            name: cipher.id().to_owned(),
-            map: ucgan::learnable(cipher.key(key)?)?,
-            demonstration: None,
+impl Arguments {
+    /// None for the compact model.
+    fn method(&self) -> Result<Option<Method>> {
+        let Self { model, recipe, direction, .. } = *self;
+        let is_tuned = model == Model::Paper && recipe != Some(Recipe::Published);
+        for (option, is_misplaced, place) in [
+            ("--recipe", recipe.is_some() && model != Model::Paper, "--model paper"),
+            (
+                "--without",
+                !self.without.is_empty() && !is_tuned,
+                "the tuned recipe of --model paper",
+            ),
+            ("--direction", direction.is_some() && model != Model::Pix2Pix, "--model pix2pix"),
+            (
+                "--pause-at",
+                self.pause_at.is_some() && model == Model::Compact,
+                "the paper's networks",
+            ),
+        ] {
+            if is_misplaced {
+                refuse!("{option} is only for {place}. Leave it out.");
+            }
+        }
+        let without =
+            Change::ALL.into_iter().filter(|change| self.without.contains(change)).collect();
+        Ok(match model {
+            Model::Compact => None,
+            Model::Paper if is_tuned => Some(Method::Tuned { without }),
+            Model::Paper => Some(Method::Published),
+            Model::CipherGan => Some(Method::CipherGan),
+            Model::Pix2Pix => {
+                Some(Method::Pix2Pix { direction: direction.unwrap_or(Way::Decrypt) })
+            }
         })
     }
 }
 
-impl Arguments {
-    fn keyed_ciphers(&self, rng: &mut Rng) -> Result<Vec<Keyed>> {
-        if self.cipher.is_empty() && self.ciphertext.is_empty() {
-            let paper =
-                |cipher: Classical| Keyed::demonstration(cipher, cipher.paper_key().to_owned());
-            return Classical::ALL.into_iter().map(paper).collect();
-        }
-        let mut ciphers: Vec<Keyed> = Vec::new();
-        for argument in &self.cipher {
-            let mut keyed = Keyed::parse(argument, rng)?;
-            let namesakes =
-                ciphers.iter().filter(|earlier| earlier.name.starts_with(&keyed.name)).count();
-            if namesakes > 0 {
-                keyed.name = format!("{}-{}", keyed.name, namesakes + 1);
-            }
-            ciphers.push(keyed);
-        }
-        Ok(ciphers)
-    }
-}
-
 pub async fn run(arguments: Arguments, context: &Context) -> Result<()> {
-    ucgan::check_domain_count((arguments.cipher.len() + arguments.ciphertext.len()).max(1))?;
-    let keyed = arguments.keyed_ciphers(&mut context.seed().stream("key"))?;
-    arguments.out.check()?;
-    let device = context.device(Workload::Light).await?;
-
-    let corpus = read_corpus(arguments.corpus.as_deref())?;
-    let mut parts =
-        corpus.split(keyed.len(), arguments.rows as usize, &mut context.seed().stream("text"))?;
-    let mut traffic: Vec<_> =
-        keyed.iter().map(|keyed| parts.encrypted(&keyed.name, &keyed.map)).collect();
-    for path in &arguments.ciphertext {
-        traffic.push(Domain { name: stem(path), rows: Rows::from_lines(&read_text(path)?) });
+    let method = arguments.method()?;
+    let Arguments { text, ciphers, out, metrics, budget, pause_at, .. } = &arguments;
+    out.check()?;
+    let card = match method {
+        None => Some(compact(&arguments, context).await?),
+        Some(method) => {
+            Plan { method, text, ciphers, budget, out, metrics }
+                .carry_out(*pause_at, context)
+                .await?
+        }
+    };
+    match card {
+        Some(card) => context.print(&Report::new(card.domains, card.directions, card.provenance)),
+        None => {
+            let checkpoint = CheckpointFile::beside(out).path().display().to_string();
+            let words =
+                format!("Paused in {checkpoint}. Run this again without --pause-at to finish.\n");
+            context.print_either(&json!({ "paused": true, "checkpoint": checkpoint }), words)
+        }
     }
-
-    let settings = Settings { steps: arguments.steps, learning_rate: arguments.lr };
-    let mut training =
-        Training::<Backend>::new(&parts.plain, &traffic, settings, &device.training())?;
-    drive(&mut training, "Training", |_, losses| format!("loss {:.4}", losses.generator)).await?;
-
-    let tensors = training.tensors().await?;
-    let mut domains = training.judge().await?;
-    let model = Translator::from_tensors::<Backend>(&domains, &tensors, &device.inference).await?;
-    let (test, mut directions) = (corpus.test_rows()?, Vec::new());
-    for (keyed, domain) in keyed.into_iter().zip(&mut domains) {
-        directions.extend(ucgan::evaluate(&model, model.find(&keyed.name)?, &keyed.map, &test));
-        domain.key = keyed.demonstration;
-    }
-
-    let corpus = arguments.corpus.as_deref().map(stem);
-    let provenance = context.provenance(&device);
-    let card = Card { model: Model::Compact, domains, settings, corpus, directions, provenance };
-    arguments.out.save(&Weights::new(&card, tensors).to_bytes())?;
-    context.print(&Report::new(card.domains, card.directions, card.provenance))
 }
 
-fn stem(path: &Path) -> String {
-    path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
+async fn compact(arguments: &Arguments, context: &Context) -> Result<Card> {
+    let settings = arguments.budget.compact()?;
+    let lesson = Lesson::new(&arguments.text, &arguments.ciphers, Model::Compact, context.seed())?;
+    let device = context.device(Workload::Light).await?;
+    let mut training =
+        Training::<Backend>::new(&lesson.plain, &lesson.traffic, settings, &device.training())?;
+    let metrics = arguments.metrics.open()?;
+    drive(&mut training, "Training", |training, Losses { generator, critic }| {
+        let losses = [("generator/adversarial", generator), ("discriminator/adversarial", critic)];
+        metrics.record(training.progress().done, losses);
+        format!("loss {generator:.4}")
+    })
+    .await?;
+
+    let trained = Trained {
+        settings: AnySettings::Compact(settings),
+        tensors: training.tensors().await?,
+        domains: training.judge().await?,
+        history: Vec::new(),
+    };
+    trained.save(&lesson, &arguments.out, &device, context).await
+}
+
+/// One training of one of the paper's networks.
+pub struct Plan<'a> {
+    pub method: Method,
+    pub text: &'a Text,
+    pub ciphers: &'a Ciphers,
+    pub budget: &'a Budget,
+    pub out: &'a OutFile,
+    pub metrics: &'a MetricsFolder,
+}
+
+impl Plan<'_> {
+    /// Goes on from the checkpoint, if there is one. It gives no card if it paused.
+    pub async fn carry_out(self, pause: Option<u64>, context: &Context) -> Result<Option<Card>> {
+        let checkpoint = CheckpointFile::beside(self.out);
+        let (saved, seed) = checkpoint.load(context)?;
+        let lesson = Lesson::new(self.text, self.ciphers, self.method.model(), seed)?;
+        let settings = self.budget.paper(self.method, &lesson)?;
+        let device = context.device(Workload::Heavy).await?;
+        let run = Run::new(settings, &lesson, (&checkpoint, saved), self.metrics, &device)?;
+        let Some(trained) = run.advance(pause).await? else { return Ok(None) };
+        let card = trained.save(&lesson, self.out, &device, context).await?;
+        checkpoint.remove()?;
+        Ok(Some(card))
+    }
 }

@@ -3,12 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use cipherlens_core::ucgan::{Card, Reading, Translator, Verdict};
+use cipherlens_core::ucgan::{AnyModel, Card, Reading, Verdict};
 use serde_json::json;
 
+use super::workload;
 use crate::context::Context;
 use crate::crypt::{Arguments, Way, messages};
-use crate::devices::{Backend, Workload};
+use crate::devices::Backend;
 use crate::failure::refuse;
 use crate::input::Input;
 use crate::store;
@@ -16,8 +17,9 @@ use crate::store;
 pub async fn run(way: Way, arguments: Arguments, context: &Context) -> Result<()> {
     let Arguments { mut cipher, mut file, weights, lines, .. } = arguments;
     let weights = store::load(&weights.unwrap_or_default())?;
-    let device = context.device(Workload::Light).await?;
-    let model = Translator::load::<Backend>(&weights, &device.inference).await?;
+    let card: Card = weights.card()?;
+    let device = context.device(workload(&card)).await?;
+    let model = AnyModel::<Backend>::load(&weights, &device.inference).await?;
 
     // The cipher may be left out, and then a lone argument is the file.
     if way == Way::Decrypt && file.is_none() {
@@ -26,8 +28,8 @@ pub async fn run(way: Way, arguments: Arguments, context: &Context) -> Result<()
         };
         file = cipher.take_if(is_file).map(PathBuf::from);
     }
+    let names = model.names();
     let named = cipher.map(|name| model.find(&name)).transpose()?;
-    let card: Card = weights.card()?;
     let warn_if_unsound = |name: &str| {
         let unsound = card
             .domains
@@ -45,20 +47,22 @@ pub async fn run(way: Way, arguments: Arguments, context: &Context) -> Result<()
         }
         (Way::Encrypt, Some(target)) => {
             let text = Input::open(file.as_deref())?.text()?;
-            let cipher = &model.ciphers()[target];
-            let map = cipher.encryption();
-            let ciphertext: String =
-                messages(&text, lines).iter().map(|message| map.apply(message)).collect();
-            warn_if_unsound(&cipher.name);
+            let ciphertext = model.rewrite_each(&messages(&text, lines), target).await?.concat();
+            warn_if_unsound(names[target]);
             context.print_either(
-                &json!({ "ciphertext": ciphertext, "cipher": cipher.name }),
+                &json!({ "ciphertext": ciphertext, "cipher": names[target] }),
                 &ciphertext,
             )
         }
         (Way::Decrypt, source) => {
             let text = Input::open(file.as_deref())?.text()?;
-            let readings = model.decrypt_each(&messages(&text, lines), source);
-            let cipher = &model.ciphers()[commonest_source(&readings, model.ciphers().len())].name;
+            let readings = model.decrypt_each(&messages(&text, lines), source).await?;
+            let cipher = names[commonest_source(&readings, names.len())];
+            if source.is_some_and(|source| names[source] != cipher) {
+                eprintln!(
+                    "warning: This network cannot be told the cipher, and took it for {cipher}."
+                );
+            }
             let log_odds: f32 = readings.iter().map(|reading| reading.log_odds).sum();
             let confident = !warn_if_unsound(cipher) && log_odds > 0.0;
             if log_odds <= 0.0 {

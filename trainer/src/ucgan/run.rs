@@ -1,0 +1,139 @@
+//! A long run of one of the paper's networks: measured, logged and saved as it goes.
+
+use std::time::{Duration, Instant};
+
+use anyhow::{Context as _, Result};
+use cipherlens_core::ucgan::paper::{Losses, Settings, Training};
+use cipherlens_core::ucgan::{AnyModel, AnySettings, Measurement};
+use cipherlens_core::{Job, Progress};
+
+use super::checkpoint::{CheckpointFile, Saved};
+use super::exam::Outcome;
+use super::lesson::Lesson;
+use super::trained::Trained;
+use crate::devices::{Backend, Device};
+use crate::metrics::{Metrics, MetricsFolder};
+use crate::progress::drive;
+
+const BETWEEN_CHECKPOINTS: Duration = Duration::from_secs(60);
+
+/// A run is measured after every epoch, or more often if that would give fewer points than this.
+const FEWEST_MEASUREMENTS: u64 = 20;
+const ROWS_PER_MEASUREMENT: usize = 32;
+
+pub struct Run<'a> {
+    training: Training<Backend>,
+    settings: Settings,
+    lesson: &'a Lesson,
+    history: Vec<Measurement>,
+    steps_per_epoch: u64,
+    last_step: u64,
+    metrics: Metrics,
+    checkpoint: &'a CheckpointFile,
+    saved_at: Instant,
+}
+
+impl<'a> Run<'a> {
+    pub fn new(
+        settings: Settings,
+        lesson: &'a Lesson,
+        (checkpoint, saved): (&'a CheckpointFile, Option<Saved>),
+        metrics: &MetricsFolder,
+        device: &Device,
+    ) -> Result<Self> {
+        let Lesson { plain, traffic, seed, .. } = lesson;
+        let rng = seed.stream("training");
+        let mut training =
+            Training::new(plain, traffic, settings.clone(), rng, &device.training())?;
+        let mut history = Vec::new();
+        if let Some(saved) = saved {
+            let name = checkpoint.path().display();
+            training.resume(saved.training).with_context(|| name.to_string())?;
+            eprintln!("Resuming from {name}, at step {}.", training.progress().done);
+            history = saved.history;
+        }
+        Ok(Self {
+            steps_per_epoch: settings.steps_per_epoch(plain, traffic),
+            last_step: settings.steps,
+            saved_at: Instant::now(),
+            metrics: metrics.open()?,
+            training,
+            settings,
+            lesson,
+            history,
+            checkpoint,
+        })
+    }
+
+    /// Trains as far as the step `pause`, leaving a checkpoint, or else to the end.
+    pub async fn advance(mut self, pause: Option<u64>) -> Result<Option<Trained>> {
+        self.last_step = self.last_step.min(pause.unwrap_or(u64::MAX));
+        drive(&mut self, "Training", |run, _| run.note()).await?;
+        if !self.training.progress().is_finished() {
+            return self.save().map(|()| None);
+        }
+        Ok(Some(Trained {
+            settings: AnySettings::Paper(self.settings),
+            tensors: self.training.tensors().await?,
+            domains: self.training.judge().await?,
+            history: self.history,
+        }))
+    }
+
+    fn note(&self) -> String {
+        let worst = self
+            .history
+            .last()
+            .and_then(|latest| latest.accuracies.iter().copied().reduce(f64::min));
+        worst.map_or_else(String::new, |worst| format!("accuracy {worst:.4} at worst"))
+    }
+
+    async fn measure(&mut self, step: u64) -> cipherlens_core::Result<()> {
+        let model = AnyModel::Paper(self.training.translator());
+        let outcomes = self.lesson.exam.whole_rows(&model, ROWS_PER_MEASUREMENT).await?;
+        let accuracy = |outcome: &Outcome| outcome.confusion.accuracy().value;
+        let tagged = |o: &Outcome| (format!("accuracy/{} to {}", o.from, o.to), accuracy(o) as f32);
+        self.metrics.record(step, outcomes.iter().map(tagged));
+        let epoch = step as f64 / self.steps_per_epoch as f64;
+        self.history.push(Measurement {
+            step,
+            epoch,
+            accuracies: outcomes.iter().map(accuracy).collect(),
+        });
+        Ok(())
+    }
+
+    fn save(&mut self) -> Result<()> {
+        self.saved_at = Instant::now();
+        let (seed, history) = (self.lesson.seed, self.history.clone());
+        self.checkpoint.save(&Saved { seed, history, training: self.training.checkpoint() })
+    }
+}
+
+impl Job for Run<'_> {
+    type Report = Losses;
+
+    async fn step(&mut self) -> cipherlens_core::Result<Losses> {
+        let rate = self.settings.learning_rate_at(self.training.progress().done) as f32;
+        let losses = self.training.step().await?;
+        let Progress { done, total } = self.training.progress();
+        let terms = losses.iter().map(|(name, &value)| (name.as_str(), value));
+        self.metrics.record(done, terms.chain([("learning_rate", rate)]));
+
+        let interval = self.steps_per_epoch.min(total.div_ceil(FEWEST_MEASUREMENTS));
+        if !self.lesson.exam.keys.is_empty() && (done % interval == 0 || done == total) {
+            self.measure(done).await?;
+        }
+        // The run may still reach its end, so a checkpoint that fails does not stop it.
+        if self.saved_at.elapsed() >= BETWEEN_CHECKPOINTS
+            && let Err(error) = self.save()
+        {
+            eprintln!("warning: {error:#}");
+        }
+        Ok(losses)
+    }
+
+    fn progress(&self) -> Progress {
+        Progress { total: self.last_step, ..self.training.progress() }
+    }
+}

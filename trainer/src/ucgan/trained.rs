@@ -1,0 +1,48 @@
+//! From a finished training to measured weights.
+
+use anyhow::Result;
+use cipherlens_core::ucgan::{AnyModel, AnySettings, Card, DomainCard, Measurement};
+use cipherlens_core::weights::{Provenance, Tensors, Weights};
+
+use super::exam::Outcome;
+use super::lesson::Lesson;
+use crate::context::Context;
+use crate::devices::Device;
+use crate::output::OutFile;
+
+pub struct Trained {
+    pub settings: AnySettings,
+    pub tensors: Tensors,
+    pub domains: Vec<DomainCard>,
+    pub history: Vec<Measurement>,
+}
+
+impl Trained {
+    /// Measures the weights at the precision of their file, and writes it.
+    pub async fn save(
+        self,
+        lesson: &Lesson,
+        out: &OutFile,
+        device: &Device,
+        context: &Context,
+    ) -> Result<Card> {
+        let Self { settings, tensors, mut domains, history } = self;
+        let model =
+            AnyModel::from_tensors(&settings, &domains, &tensors, &device.inference).await?;
+        let outcomes = lesson.exam.whole_rows(&model, usize::MAX).await?;
+        for (keyed, domain) in lesson.exam.keys.iter().zip(&mut domains) {
+            domain.key.clone_from(&keyed.demonstration);
+        }
+        let card = Card {
+            model: settings.model(),
+            domains,
+            settings,
+            corpus: lesson.corpus.clone(),
+            directions: outcomes.iter().map(Outcome::direction).collect(),
+            history,
+            provenance: Provenance { seed: lesson.seed, ..context.provenance(device) },
+        };
+        out.save(&Weights::new(&card, tensors).to_bytes())?;
+        Ok(card)
+    }
+}
