@@ -14,7 +14,11 @@ pub static LEA: Spec = Spec {
     difference: 0x00000080_00000080_00000080_04000080,
     gohr_channels: 8,
     features: Features { words: 10, positions: 32, window: 3, extract: features },
-    last_round: Some(LastRound::bitwise(128, undo_last_round)),
+    last_round: Some(LastRound {
+        // One subtraction feeds the next, where a wrong bit can cancel one from before.
+        patterns: &[1, 3, 1 << 32 | 1],
+        ..LastRound::bitwise(96, undo_last_round)
+    }),
     keystream: None,
     keyed: |key, rounds| Box::new(Lea::new(key, rounds)),
 };
@@ -67,11 +71,11 @@ fn unround(state: Words, [t0, t1, t2, t3]: Words) -> Words {
     [x0, x1, x2, s2.wrapping_sub(x2 ^ t3) ^ t1]
 }
 
-/// Takes the key as T1, T1 ^ T3, T1 ^ T2, T0, so that each of the last three decides one
-/// subtraction and a search can settle them in turn.
+/// Takes the key as T1 ^ T3, T1 ^ T2, T0, each of which decides one subtraction. T1 itself stays
+/// on three words, where it changes no difference.
 fn undo_last_round(block: Block, key: RoundKey, _rounds: usize) -> Block {
-    let [t1, third, second, t0] = split::<u32, 4>(key);
-    swap_endianness(join(unround(words(block), [t0, t1, second ^ t1, third ^ t1])))
+    let [third, second, t0] = split::<u32, 3>(key);
+    swap_endianness(join(unround(words(block), [t0, 0, second, third])))
 }
 
 /// The likeliest difference one round earlier.
