@@ -2,6 +2,7 @@
 
 use crate::ciphers::CipherError;
 use crate::ciphers::oracle::OracleError;
+use crate::neuralcpa::recovery::RecoveryError;
 use crate::ucgan::UcganError;
 use crate::weights::WeightsError;
 
@@ -20,6 +21,9 @@ pub enum Error {
 
     #[error(transparent)]
     Ucgan(#[from] UcganError),
+
+    #[error(transparent)]
+    Recovery(#[from] RecoveryError),
 
     #[error(transparent)]
     Oracle(#[from] OracleError),

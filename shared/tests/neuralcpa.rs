@@ -151,7 +151,9 @@ fn several_instances_beat_one_and_count_their_queries() {
     let player = |(target, tensors): &(Target, Tensors)| player(Model::Fast, *target, tensors);
     let alone = || game(player(&first), &key(target), 10_000);
 
-    let mut together = alone().joined_by(player(&second));
+    let team = vec![player(&first).into(), player(&second).into()];
+    let referee = seal(target.cipher, &key(target), SEED.stream("referee"));
+    let mut together = Game::for_team(target, team, referee, 10_000, SEED.stream("player"));
     block_on(together.finish()).unwrap();
     assert_eq!(together.queries(), 5 * 10_000);
     assert!(together.score().won > played(alone()).won + 100);

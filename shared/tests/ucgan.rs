@@ -85,8 +85,7 @@ fn too_little_text_or_training_is_reported() {
 fn a_message_under_another_key_is_not_passed_off_as_language() {
     let (plain, domains) = traffic(&[vigenere("lemon")], 2400);
     let (model, _) = train(&plain, &domains, Settings::default());
-    let log_odds = |key| {
-        model.decrypt(&vigenere(key).apply("We leave on the morning train"), None).log_odds
-    };
+    let log_odds =
+        |key| model.decrypt(&vigenere(key).apply("We leave on the morning train"), None).log_odds;
     assert!(log_odds("lemon") > 0.0 && log_odds("orange") < 0.0);
 }

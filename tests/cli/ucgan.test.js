@@ -43,7 +43,10 @@ test("traffic is learned without the trainer ever holding its key", () => {
   const messages = speeches(/^19[34].*txt$/).replaceAll(". ", ".\n");
   file("intercepts.txt", output("encrypt vigenere --key abcabd --lines", messages));
   output("train ucgan --ciphertext intercepts.txt --out learned");
-  const { plaintext, cipher } = json("decrypt --weights learned", output("encrypt vigenere --key abcabd", MESSAGE));
+  const { plaintext, cipher } = json(
+    "decrypt --weights learned",
+    output("encrypt vigenere --key abcabd", MESSAGE),
+  );
   assert.deepEqual({ plaintext, cipher }, { plaintext: MESSAGE, cipher: "intercepts" });
 });
 

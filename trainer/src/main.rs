@@ -12,6 +12,7 @@ mod inspect;
 mod language;
 mod metrics;
 mod neuralcpa;
+mod oracle;
 mod output;
 mod progress;
 mod store;
@@ -60,6 +61,16 @@ enum Command {
     Score(neuralcpa::score::Arguments),
     /// Play the game with several distinguishers at once, summing their scores
     Instances(neuralcpa::instances::Arguments),
+    /// Play the chosen-plaintext game as strongly as we can
+    Play(neuralcpa::play::Arguments),
+    /// Find the whole key of round-reduced SIMON or SPECK
+    Recover(neuralcpa::recover::Arguments),
+    /// Find good input differences
+    Search(neuralcpa::search::Arguments),
+    /// Search, train and measure a cipher round by round
+    Sweep(neuralcpa::sweep::Arguments),
+    /// Hold a key, and answer the requests of an attack's --oracle
+    Oracle(oracle::serve::Arguments),
     /// Train and measure the NeuralCPA table, resuming where it stopped
     Table(neuralcpa::table::Arguments),
     /// Run the UC-GAN paper's comparison or sweep, or an ablation, resuming where it stopped
@@ -94,6 +105,11 @@ async fn run(command: Command, context: &Context) -> Result<()> {
         Command::Eval(arguments) => eval::run(arguments, context).await,
         Command::Score(arguments) => neuralcpa::score::run(arguments, context).await,
         Command::Instances(arguments) => neuralcpa::instances::run(arguments, context).await,
+        Command::Play(arguments) => neuralcpa::play::run(arguments, context).await,
+        Command::Recover(arguments) => neuralcpa::recover::run(arguments, context).await,
+        Command::Search(arguments) => neuralcpa::search::run(arguments, context).await,
+        Command::Sweep(arguments) => neuralcpa::sweep::run(arguments, context).await,
+        Command::Oracle(arguments) => oracle::serve::run(&arguments, context),
         Command::Table(arguments) => neuralcpa::table::run(arguments, context).await,
         Command::Experiment(arguments) => ucgan::experiment::run(arguments, context).await,
         Command::Inspect(arguments) => inspect::one(&arguments, context).await,

@@ -56,6 +56,15 @@ impl OutFile {
         save().map(drop).with_context(|| format!("Cannot save {}", self.path.display()))
     }
 
+    /// Saves under the destination's name with a further extension, and replaces nothing.
+    pub fn save_beside(&self, extension: &str, bytes: &[u8]) -> Result<PathBuf> {
+        let mut path = self.path.with_added_extension(extension);
+        while path.symlink_metadata().is_ok() {
+            path.add_extension(extension);
+        }
+        Self { path: path.clone(), force: false }.save(bytes).map(|()| path)
+    }
+
     fn temporary(&self) -> io::Result<NamedTempFile> {
         let folder = self.path.parent().unwrap_or(Path::new("."));
         // `create_new` gives the usual permissions, where tempfile's own would be private.
@@ -96,6 +105,28 @@ pub fn columns<Row: Into<comfy_table::Row>>(rows: impl IntoIterator<Item = Row>)
     table.load_preset(comfy_table::presets::NOTHING).add_rows(rows);
     table.column_iter_mut().for_each(|column| _ = column.set_padding((0, 2)));
     table.trim_fmt() + "\n"
+}
+
+pub fn markdown<const N: usize>(
+    header: [&str; N],
+    rows: impl Iterator<Item = [String; N]>,
+) -> String {
+    let mut table = Table::new();
+    table.load_preset(comfy_table::presets::ASCII_MARKDOWN).set_header(header).add_rows(rows);
+    format!("{table}\n")
+}
+
+pub fn csv(rows: &[impl Serialize]) -> Result<Vec<u8>> {
+    let mut writer = csv::Writer::from_writer(Vec::new());
+    rows.iter().try_for_each(|row| writer.serialize(row))?;
+    Ok(writer.into_inner()?)
+}
+
+pub fn make_folder(folder: &Path) -> Result<()> {
+    if let Err(error) = std::fs::create_dir_all(folder) {
+        refuse!("Cannot make the folder {}: {error}. Choose another.", folder.display());
+    }
+    Ok(())
 }
 
 pub fn with_interval(rate: Rate) -> String {

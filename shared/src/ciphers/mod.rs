@@ -54,6 +54,12 @@ pub enum CipherError {
     )]
     PartialBlock { cipher: &'static str, got: usize, need: usize },
 
+    #[error("A block of {0} bits is not supported. Use a multiple of 8 from 32 to 128.")]
+    BlockBits(usize),
+
+    #[error("Only its oracle can run a custom cipher. Use the command line, with --oracle.")]
+    CustomKey,
+
     #[error("This does not decrypt to text. Check the key and the number of rounds.")]
     NotText,
 }

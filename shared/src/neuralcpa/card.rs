@@ -101,6 +101,9 @@ impl TryFrom<SpelledTarget> for Target {
 
     fn try_from(spelled: SpelledTarget) -> Result<Self, CipherError> {
         let SpelledTarget { cipher, difference, keying } = spelled;
+        if cipher.spec.is_custom() && keying == Keying::Any {
+            return Err(CipherError::CustomKey);
+        }
         Ok(Self { cipher, difference: cipher.spec.parse_difference(&difference)?, keying })
     }
 }

@@ -3,8 +3,8 @@
 use burn::prelude::*;
 
 use super::networks::Network;
-use super::{Card, Keying, Model, Target};
-use crate::ciphers::block::{Block, Reduced, RoundKey};
+use super::{Card, Model, Peel, Target};
+use crate::ciphers::block::{Block, RoundKey};
 use crate::tensors::download;
 use crate::weights::{Tensors, Weights};
 use crate::{Result, Seed};
@@ -60,12 +60,6 @@ impl<B: Backend> Distinguisher<B> {
         Ok(tensors)
     }
 
-    /// Has any-key weights play a whole game under one key.
-    pub fn against_one_key(mut self) -> Self {
-        self.target.keying = Keying::Fixed;
-        self
-    }
-
     pub fn target(&self) -> Target {
         self.target
     }
@@ -96,18 +90,8 @@ impl<B: Backend> Distinguisher<B> {
     ) -> Result<Vec<f32>> {
         /// Small enough that a batch's activations stay in a CPU's cache.
         const BATCH: usize = 250;
-        let logits =
-            |cipher: Reduced, batch: &[_]| self.network.logits(cipher, batch, &self.device);
-        let peeled = round_key.zip(self.target.searchable_round(self.network.model()));
-        let forward = |batch: &[[Block; 2]]| match peeled {
-            Some((key, (last_round, shorter))) => {
-                let undo = |pair: &[Block; 2]| {
-                    pair.map(|block| (last_round.undo)(block, key, self.target.cipher.rounds))
-                };
-                logits(shorter, &batch.iter().map(undo).collect::<Vec<_>>())
-            }
-            None => logits(self.target.cipher, batch),
-        };
+        let peel = Peel::new(self.target.cipher, round_key);
+        let forward = |batch| self.network.logits(peel.remainder, &peel.apply(batch), &self.device);
         match pairs {
             [] => Ok(Vec::new()),
             _ => download(Tensor::cat(pairs.chunks(BATCH).map(forward).collect(), 0)).await,

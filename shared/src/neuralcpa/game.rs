@@ -1,7 +1,7 @@
 //! The chosen-plaintext game. The oracle encrypts one of two messages. The player asks for the
 //! ciphertext of each message's partner, and picks the one that looks related to the challenge.
 //!
-//! In the multi-instance game, several distinguishers each ask for the partners at their own
+//! In the multi-instance game, several players each ask for the partners at their own
 //! difference, and their scores are summed.
 
 use std::cmp::Ordering;
@@ -11,8 +11,8 @@ use foldhash::HashSet;
 use rand::RngExt;
 use serde::{Deserialize, Serialize};
 
-use super::Distinguisher;
 use super::plaintexts::{Plaintexts, Purpose};
+use super::{Distinguisher, Keying, Player, Target};
 use crate::ciphers::block::Block;
 use crate::ciphers::oracle::Oracle;
 use crate::{Job, Progress, Rate, Result, Rng};
@@ -59,43 +59,44 @@ impl Score {
     }
 }
 
+type Partners = Vec<[Block; 2]>;
+
 /// Plays trials on plaintexts that no training has seen. Each step reports those it played.
 pub struct Game<B: Backend> {
-    /// Never empty.
-    players: Vec<Distinguisher<B>>,
+    /// With none, every guess is a coin toss.
+    players: Vec<Player<B>>,
+    keying: Keying,
     oracle: Box<dyn Oracle>,
     plaintexts: Plaintexts,
-    /// Messages and partners so far. Only several players need it: one's partner could be a
-    /// message, which the referee would refuse.
-    used: HashSet<Block>,
+
     rng: Rng,
     score: Score,
     progress: Progress,
 }
 
 impl<B: Backend> Game<B> {
-    pub fn new(
-        player: Distinguisher<B>,
+    pub fn new(player: Distinguisher<B>, oracle: Box<dyn Oracle>, trials: u64, rng: Rng) -> Self {
+        Self::for_team(player.target(), vec![player.into()], oracle, trials, rng)
+    }
+
+    /// Each player needs a difference of its own.
+    pub fn for_team(
+        target: Target,
+        players: Vec<Player<B>>,
         oracle: Box<dyn Oracle>,
         trials: u64,
         mut rng: Rng,
     ) -> Self {
-        let plaintexts = Plaintexts::new(player.target(), Purpose::Testing, &mut rng);
+        let plaintexts = Plaintexts::new(target, Purpose::Testing, &mut rng);
         Self {
-            players: vec![player],
-            used: HashSet::default(),
+            players,
+            keying: target.keying,
             oracle,
             plaintexts,
             rng,
             score: Score::default(),
             progress: Progress::new(trials),
         }
-    }
-
-    /// Adds a player for the same cipher and rounds, with a difference of its own.
-    pub fn joined_by(mut self, player: Distinguisher<B>) -> Self {
-        self.players.push(player);
-        self
     }
 
     pub fn score(&self) -> Score {
@@ -108,13 +109,15 @@ impl<B: Backend> Game<B> {
 
     /// Plays the next `count` trials, or as many as are left.
     pub async fn play(&mut self, count: usize) -> Result<Vec<Trial>> {
+        let mut used = HashSet::default();
         let messages: Vec<[Block; 2]> = (0..self.progress.advance(count))
-            .map(|_| [(); 2].map(|()| self.draw_message()))
+            .map(|_| [(); 2].map(|()| self.draw_message(&mut used)))
             .collect();
-        let pairs = self.ask(&messages)?;
+        let (challenges, partners) = self.ask(&messages)?;
         let mut scores = vec![[0.0; 2]; messages.len()];
-        for (player, pairs) in self.players.iter().zip(&pairs) {
-            let logits = player.score(pairs.as_flattened()).await?;
+        for (player, partners) in self.players.iter().zip(&partners) {
+            let pairs = challenges.iter().zip(partners).map(|(&c, pair)| pair.map(|p| [c, p]));
+            let logits = player.score(Vec::from_iter(pairs).as_flattened()).await?;
             scores.as_flattened_mut().iter_mut().zip(logits).for_each(|(sum, logit)| *sum += logit);
         }
         let guesses: Vec<usize> = scores.iter().map(|&scores| self.choose(scores)).collect();
@@ -123,8 +126,8 @@ impl<B: Backend> Game<B> {
         let trials: Vec<Trial> = (0..messages.len())
             .map(|i| Trial {
                 messages: messages[i],
-                challenge: pairs[0][i][0][0],
-                partners: pairs[0][i].map(|[_, partner]| partner),
+                challenge: challenges[i],
+                partners: partners.first().map_or([0; 2], |partners| partners[i]),
                 scores: scores[i],
                 guess: guesses[i],
                 coin: if won[i] { guesses[i] } else { 1 - guesses[i] },
@@ -134,37 +137,31 @@ impl<B: Backend> Game<B> {
         Ok(trials)
     }
 
-    fn draw_message(&mut self) -> Block {
+    /// One that is new to the oracle, as are its partners. `used` holds those about to be sent.
+    fn draw_message(&mut self, used: &mut HashSet<Block>) -> Block {
         loop {
             let message = self.plaintexts.draw(&mut self.rng);
-            let partners = self.players.iter().map(|player| message ^ player.target.difference);
-            let mut needed = partners.chain([message]);
-            if self.players.len() == 1 {
-                return message;
-            } else if !needed.clone().any(|block| self.used.contains(&block)) {
-                self.used.extend(&mut needed);
+            let partners = self.players.iter().map(|player| message ^ player.difference());
+            let needed = partners.chain([message]);
+            if !needed.clone().any(|block| used.contains(&block) || self.oracle.has_seen(block)) {
+                used.extend(needed);
                 return message;
             }
         }
     }
 
-    /// For each player and trial, the challenge paired with the ciphertext of each partner.
-    fn ask(&mut self, messages: &[[Block; 2]]) -> Result<Vec<Vec<[[Block; 2]; 2]>>> {
-        let mut pairs = vec![Vec::new(); self.players.len()];
-        let keying = self.players[0].target.keying;
-        keying.in_parts(self.oracle.as_mut(), messages, |oracle, messages| {
-            let challenges = oracle.challenge(messages)?;
-            for (player, pairs) in self.players.iter().zip(&mut pairs) {
-                let partners: Vec<_> =
-                    messages.iter().flatten().map(|m| m ^ player.target.difference).collect();
-                let answers = oracle.query(&partners)?;
-                for (&challenge, answers) in challenges.iter().zip(answers.as_chunks::<2>().0) {
-                    pairs.push(answers.map(|answer| [challenge, answer]));
-                }
+    /// The challenges and, for each player, the ciphertexts of their messages' partners.
+    fn ask(&mut self, messages: &[[Block; 2]]) -> Result<(Vec<Block>, Vec<Partners>)> {
+        let (mut challenges, mut partners) = (Vec::new(), vec![Vec::new(); self.players.len()]);
+        self.keying.in_parts(self.oracle.as_mut(), messages, |oracle, messages| {
+            challenges.extend(oracle.challenge(messages)?);
+            for (player, partners) in self.players.iter().zip(&mut partners) {
+                let plaintexts = messages.iter().flatten().map(|m| m ^ player.difference());
+                partners.extend(oracle.query(&Vec::from_iter(plaintexts))?.as_chunks().0);
             }
             Ok(())
         })?;
-        Ok(pairs)
+        Ok((challenges, partners))
     }
 
     fn choose(&mut self, [first, second]: [f32; 2]) -> usize {

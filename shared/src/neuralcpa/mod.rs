@@ -1,6 +1,9 @@
 //! NeuralCPA (ePrint 2026/328): a network learns to recognise the ciphertexts of two plaintexts
 //! with a known difference, and with that wins the chosen-plaintext game.
 
+pub mod bias;
+pub mod recovery;
+
 mod card;
 mod descent;
 mod distinguisher;
@@ -8,7 +11,9 @@ mod game;
 mod key_search;
 mod networks;
 mod pairs;
+mod peel;
 mod plaintexts;
+mod player;
 mod settings;
 mod spread;
 mod training;
@@ -16,6 +21,8 @@ mod training;
 pub use card::{Card, Keying, Model, Target};
 pub use distinguisher::Distinguisher;
 pub use game::{Game, Score, Trial};
+pub use peel::Peel;
+pub use player::Player;
 pub use settings::Settings;
 pub use spread::spread;
 pub use training::Training;

@@ -13,16 +13,16 @@ use super::key_search::KeySearch;
 use super::networks::Network;
 use super::pairs::Pairs;
 use super::{Distinguisher, Keying, Model, Settings, Target};
-use crate::ciphers::oracle::{Oracle, seal};
+use crate::ciphers::oracle::{Oracle, simulate};
 use crate::weights::Tensors;
 use crate::{Job, Progress, Result, Rng};
 
-/// Trains a distinguisher. Each step reports the latest batch's loss.
+/// Trains a distinguisher. Each step reports its batch's loss, or NaN if it searched for a key.
 pub struct Training<B: AutodiffBackend> {
     target: Target,
     descent: Descent<B>,
     search: Option<KeySearch>,
-    loss: f32,
+
     device: B::Device,
 }
 
@@ -48,11 +48,11 @@ impl<B: AutodiffBackend> Training<B> {
     ) -> Self {
         let spec = target.cipher.spec;
         let network = Network::new(model, spec, &mut rng, device);
-        let mut fork = || Rng::from_rng(&mut rng);
-        let bought = Pairs::new(target, oracle, fork());
+        let bought = Pairs::new(target, oracle, Rng::from_rng(&mut rng));
         let (pairs, search) = match target.searchable_round(model) {
             Some((last_round, cipher)) => {
-                let simulator = seal(cipher, &spec.random_key(&mut fork()), fork());
+                let simulator = simulate(cipher, &mut rng);
+                let mut fork = || Rng::from_rng(&mut rng);
                 let shorter = Target { cipher, keying: Keying::Any, ..target };
                 let search = KeySearch::new(last_round, bought, settings.search_pairs, fork());
                 (Pairs::new(shorter, simulator, fork()), Some(search))
@@ -60,7 +60,7 @@ impl<B: AutodiffBackend> Training<B> {
             None => (bought, None),
         };
         let descent = Descent::new(network, pairs, settings, rng);
-        Self { target, descent, search, loss: f32::NAN, device: device.clone() }
+        Self { target, descent, search, device: device.clone() }
     }
 
     /// Starts from an earlier training of the same model and cipher, with nothing frozen.
@@ -100,14 +100,15 @@ impl<B: AutodiffBackend> Job for Training<B> {
 
     async fn step(&mut self) -> Result<f32> {
         if !self.descent.progress.is_finished() {
-            self.loss = self.descent.step(&self.device).await?;
-        } else if !self.progress().is_finished() {
+            return self.descent.step(&self.device).await;
+        }
+        if !self.progress().is_finished() {
             let judge = self.distinguisher();
             if let Some(search) = &mut self.search {
                 search.step(&judge).await?;
             }
         }
-        Ok(self.loss)
+        Ok(f32::NAN)
     }
 
     fn progress(&self) -> Progress {

@@ -2,9 +2,8 @@
 
 use std::fmt;
 
-use anyhow::{Context as _, Result};
-use cipherlens_core::ciphers::block::{Key, Reduced};
-use cipherlens_core::ciphers::oracle;
+use anyhow::Result;
+use cipherlens_core::ciphers::block::Reduced;
 use cipherlens_core::neuralcpa::{Card, Distinguisher, Game, Keying, Score, Target};
 use cipherlens_core::weights::{Provenance, Weights};
 use cipherlens_core::{Seed, VERSION};
@@ -14,6 +13,7 @@ use super::MOST_TRIALS;
 use crate::context::Context;
 use crate::devices::{Backend, Device, Workload};
 use crate::failure::refuse;
+use crate::oracle::{Command, Tosser, Victim};
 use crate::output::{columns, with_interval};
 use crate::progress::drive;
 
@@ -23,31 +23,32 @@ pub async fn run(
     trials: u64,
     context: &Context,
 ) -> Result<()> {
-    play(std::slice::from_ref(weights), key, trials, context).await
+    play(std::slice::from_ref(weights), key, &Command::default(), trials, context).await
 }
 
 /// With more than one set of weights, this is the multi-instance game.
 pub async fn play(
     team: &[Weights],
     key: Option<&str>,
+    command: &Command,
     trials: u64,
     context: &Context,
 ) -> Result<()> {
     let cards = team.iter().map(Weights::card).collect::<Result<Vec<Card>, _>>()?;
     check_team(&cards, trials)?;
     let spec = cards[0].target.cipher.spec;
-    let one_key = key.map_or_else(|| demonstration_key(&cards), |key| Ok(Some(key)))?;
-    let key = match one_key {
-        Some(key) => spec.parse_key(key)?,
-        None => spec.random_key(&mut context.seed().stream("key")),
-    };
+    let key =
+        if key.is_some() || command.oracle.is_some() { key } else { demonstration_key(&cards)? };
+    let victim = command.victim(spec, key, Tosser::Us, context.seed())?;
+    let keying = if matches!(victim, Victim::Drawn) { Keying::Any } else { Keying::Fixed };
+    let (target, seed) = (Target { keying, ..cards[0].target }, context.seed());
+
     let device = context.device(Workload::Heavy).await?;
-    let mut players = Vec::new();
-    for weights in team {
-        let player = Distinguisher::load(weights, &device.inference)?;
-        players.push(if one_key.is_some() { player.against_one_key() } else { player });
-    }
-    context.print(&measure(players, &key, trials, context.seed(), &device).await?)
+    let load = |weights| Ok(Distinguisher::load(weights, &device.inference)?.into());
+    let players = team.iter().map(load).collect::<Result<_>>()?;
+    let referee = victim.oracle(target.cipher, seed, "referee");
+    let game = Game::for_team(target, players, referee, trials, seed.stream("player"));
+    context.print(&measure(game, target, seed, &device).await?)
 }
 
 fn check_team(cards: &[Card], trials: u64) -> Result<()> {
@@ -78,26 +79,18 @@ fn demonstration_key(cards: &[Card]) -> Result<Option<&str>> {
         [] => Ok(None),
         [Some(key)] => Ok(Some(key)),
         _ if keys.contains(&None) => refuse!(
-            "These weights were trained on a key that they do not hold. Give it with --key."
+            "These weights were trained on a key that they do not hold. Give --key or --oracle."
         ),
         _ => refuse!("These weights were trained on different keys. Train them with one --key."),
     }
 }
 
-/// Plays the game with the sum of the players' scores. The first names the target.
 pub async fn measure(
-    players: Vec<Distinguisher<Backend>>,
-    key: &Key,
-    trials: u64,
+    mut game: Game<Backend>,
+    target: Target,
     seed: Seed,
     device: &Device,
 ) -> Result<Report> {
-    let mut players = players.into_iter();
-    let first = players.next().context("A game needs a player")?;
-    let target = first.target();
-    let referee = oracle::seal(target.cipher, key, seed.stream("referee"));
-    let mut game =
-        players.fold(Game::new(first, referee, trials, seed.stream("player")), Game::joined_by);
     drive(&mut game, "Playing", |game, _| format!("wins {:.3}", game.score().success_rate().value))
         .await?;
 
@@ -134,13 +127,7 @@ impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let cipher = self.target.cipher;
         f.write_str(&columns([
-            [
-                "cipher",
-                &format!(
-                    "{}, {} of {} rounds",
-                    cipher.spec.name, cipher.rounds, cipher.spec.full_rounds
-                ),
-            ],
+            ["cipher", &cipher.to_string()],
             ["accuracy", &with_interval(self.score.accuracy())],
             ["success rate", &with_interval(self.score.success_rate())],
             ["trials", &self.score.trials.to_string()],

@@ -7,7 +7,7 @@ use clap::value_parser;
 
 use super::{MOST_TRIALS, TRIALS, eval};
 use crate::context::Context;
-use crate::store;
+use crate::{oracle, store};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -22,10 +22,13 @@ pub struct Arguments {
     /// Games to play
     #[arg(long, default_value_t = TRIALS, value_parser = value_parser!(u64).range(1..=MOST_TRIALS))]
     trials: u64,
+
+    #[command(flatten)]
+    command: oracle::Command,
 }
 
 pub async fn run(arguments: Arguments, context: &Context) -> Result<()> {
     let team =
         arguments.weights.iter().map(|name| store::load(name)).collect::<Result<Vec<_>>>()?;
-    eval::play(&team, arguments.key.as_deref(), arguments.trials, context).await
+    eval::play(&team, arguments.key.as_deref(), &arguments.command, arguments.trials, context).await
 }

@@ -1,10 +1,15 @@
 //! NeuralCPA's commands.
 
+mod chart;
 pub mod eval;
 pub mod instances;
 mod plan;
+pub mod play;
 mod recipes;
+pub mod recover;
 pub mod score;
+pub mod search;
+pub mod sweep;
 pub mod table;
 pub mod train;
 

@@ -1,39 +1,59 @@
-//! One training from start to finish. The key goes into a sealed oracle, and the attack gets only
-//! that.
+//! One training from start to finish. The attack gets only an oracle, never the key.
 
 use anyhow::Result;
-use cipherlens_core::Seed;
-use cipherlens_core::ciphers::block::Key;
-use cipherlens_core::ciphers::oracle;
-use cipherlens_core::neuralcpa::{Card, Distinguisher, Keying, Model, Settings, Target, Training};
-use cipherlens_core::weights::Weights;
+use cipherlens_core::neuralcpa::{
+    Card, Distinguisher, Game, Keying, Model, Score, Settings, Target, Training,
+};
+use cipherlens_core::weights::{Provenance, Weights};
+use cipherlens_core::{Error, Job, Seed, VERSION};
 
 use super::eval::{Report, measure};
 use crate::devices::{Backend, Device};
 use crate::failure::refuse;
+use crate::metrics::Metrics;
+use crate::oracle::Victim;
 use crate::progress::drive;
 
 pub struct Plan {
     pub model: Model,
     pub target: Target,
     pub settings: Settings,
-    /// A user's key. Without one, a demonstration key is drawn.
-    pub key: Option<Key>,
+    pub victim: Victim,
     /// An earlier stage.
     pub from: Option<Weights>,
-    pub trials: u64,
+    pub metrics: Option<Metrics>,
 }
 
-impl Plan {
-    pub async fn carry_out(self, seed: Seed, device: &Device) -> Result<(Weights, Report)> {
-        let Self { model, target, settings, .. } = self;
-        let earlier_pairs = self.earlier_stage()?.map_or(0, |card| card.training_pairs);
-        let is_demonstration = self.key.is_none() && target.keying == Keying::Fixed;
-        let key =
-            self.key.unwrap_or_else(|| target.cipher.spec.random_key(&mut seed.stream("key")));
+/// What had been learned when the oracle failed.
+#[derive(Debug, thiserror::Error)]
+#[error("Training was cut short")]
+pub struct Salvage(pub Weights);
 
-        let oracle = oracle::seal(target.cipher, &key, seed.stream("oracle"));
-        let rng = seed.stream("attack");
+impl Plan {
+    /// Trains, and then measures over `trials` games.
+    pub async fn carry_out(
+        &self,
+        trials: u64,
+        seed: Seed,
+        device: &Device,
+    ) -> Result<(Weights, Report)> {
+        let weights = self.train(seed, device).await?;
+        let player = Distinguisher::load(&weights, &device.inference)?;
+        let referee = self.victim.oracle(self.target.cipher, seed, "referee");
+        let game = Game::new(player, referee, trials, seed.stream("player"));
+        let measured = measure(game, self.target, seed, device).await;
+        let mut report = measured.map_err(|error| salvage(error, &weights))?;
+        let card = Card { score: report.score, ..weights.card()? };
+        report.queries += card.training_queries;
+        Ok((Weights::new(&card, weights.tensors), report))
+    }
+
+    /// The weights have no score yet.
+    pub async fn train(&self, seed: Seed, device: &Device) -> Result<Weights> {
+        let Self { model, target, settings, .. } = *self;
+        let earlier_pairs = self.earlier_stage()?.map_or(0, |card| card.training_pairs);
+        let (oracle, rng) =
+            (self.victim.oracle(target.cipher, seed, "oracle"), seed.stream("attack"));
         let mut training = Training::<Backend>::with_model(
             model,
             target,
@@ -45,29 +65,32 @@ impl Plan {
         if let Some(earlier) = &self.from {
             training = training.staged_from(&earlier.tensors)?;
         }
-        drive(&mut training, "Training", |_, loss| match loss.is_nan() {
-            true => String::new(),
-            false => format!("loss {loss:.4}"),
+        let outcome = drive(&mut training, "Training", |training, loss| {
+            // The key search has no loss.
+            if loss.is_nan() {
+                return String::new();
+            }
+            if let Some(metrics) = &self.metrics {
+                metrics.record(training.progress().done, [("loss", loss)]);
+            }
+            format!("loss {loss:.4}")
         })
-        .await?;
-        let tensors = training.tensors().await?;
-        let (training_queries, pairs) = (training.queries(), training.pairs());
-        drop(training);
+        .await;
 
-        let player = Distinguisher::with_model(model, target, &tensors, &device.inference)?;
-        let mut report = measure(vec![player], &key, self.trials, seed, device).await?;
-        report.queries += training_queries;
+        let key = self.victim.demonstration_key(target.cipher.spec, seed);
         let card = Card {
             model,
             target,
-            key: is_demonstration.then(|| key.to_hex()),
+            key: key.filter(|_| target.keying == Keying::Fixed).map(|key| key.to_hex()),
             settings,
-            training_queries,
-            training_pairs: earlier_pairs.saturating_add(pairs),
-            score: report.score,
-            provenance: report.provenance.clone(),
+            training_queries: training.queries(),
+            training_pairs: earlier_pairs.saturating_add(training.pairs()),
+            score: Score::default(),
+            provenance: Provenance { seed, device: device.id.clone(), version: VERSION.to_owned() },
         };
-        Ok((Weights::new(&card, tensors), report))
+        let weights = Weights::new(&card, training.tensors().await?);
+        outcome.map_err(|error| salvage(error, &weights))?;
+        Ok(weights)
     }
 
     fn earlier_stage(&self) -> Result<Option<Card>> {
@@ -79,7 +102,7 @@ impl Plan {
         };
         let card: Card = weights.card()?;
         let (found, needed) = (card.target.cipher, self.target.cipher);
-        if found.spec.id != needed.spec.id {
+        if !std::ptr::eq(found.spec, needed.spec) {
             let (found, needed) = (found.spec.id, needed.spec.id);
             refuse!(
                 "The --from weights are for {found}, not {needed}. Choose weights for {needed}."
@@ -106,5 +129,12 @@ impl Plan {
             );
         }
         Ok(Some(card))
+    }
+}
+
+fn salvage(error: anyhow::Error, weights: &Weights) -> anyhow::Error {
+    match error.downcast_ref() {
+        Some(Error::Oracle(_)) => error.context(Salvage(weights.clone())),
+        _ => error,
     }
 }

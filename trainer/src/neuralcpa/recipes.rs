@@ -12,6 +12,7 @@ use rand::RngExt;
 use serde::Deserialize;
 
 use super::plan::Plan;
+use crate::oracle::Victim;
 
 /// A recipe comes after the one that it starts from.
 pub static RECIPES: LazyLock<Vec<Recipe>> = LazyLock::new(|| {
@@ -67,9 +68,9 @@ impl Recipe {
         Seed(run.stream(&self.name).random::<u32>().into())
     }
 
-    pub fn plan(&self, from: Option<Weights>, trials: u64) -> Plan {
+    pub fn plan(&self, from: Option<Weights>) -> Plan {
         let Self { target, settings, .. } = *self;
-        Plan { model: Model::Fast, target, settings, key: None, from, trials }
+        Plan { model: Model::Fast, target, settings, victim: Victim::Drawn, from, metrics: None }
     }
 }
 

@@ -3,24 +3,26 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use cipherlens_core::ciphers::Cipher;
+use cipherlens_core::Seed;
 use cipherlens_core::neuralcpa::{Card, Keying, Model, Settings, Target};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::value_parser;
 
-use super::plan::Plan;
+use super::plan::{Plan, Salvage};
 use super::recipes::Recipe;
 use super::{MOST_PAIRS, MOST_TRIALS, TRIALS};
 use crate::arguments::learning_rate;
 use crate::context::Context;
 use crate::devices::Workload;
+use crate::metrics::MetricsFolder;
+use crate::oracle::{self, Tosser};
 use crate::output::OutFile;
 use crate::store;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A block cipher, such as speck32
-    cipher: String,
+    #[command(flatten)]
+    subject: oracle::Arguments,
 
     /// How many of its rounds to run
     #[arg(long)]
@@ -30,12 +32,8 @@ pub struct Arguments {
     #[arg(long, value_name = "HEX")]
     difference: Option<String>,
 
-    /// The key to attack, which is not saved [default: a random one, which is]
-    #[arg(long, value_name = "HEX")]
-    key: Option<String>,
-
     /// Keep changing the key, so that the weights serve for any
-    #[arg(long, conflicts_with = "key")]
+    #[arg(long, conflicts_with_all = ["key", "oracle"])]
     any_key: bool,
 
     /// The network: ours, or one of the paper's two [default: that of --from, or else fast]
@@ -72,6 +70,9 @@ pub struct Arguments {
 
     #[command(flatten)]
     out: OutFile,
+
+    #[command(flatten)]
+    metrics: MetricsFolder,
 }
 
 fn model() -> impl TypedValueParser<Value = Model> {
@@ -81,14 +82,14 @@ fn model() -> impl TypedValueParser<Value = Model> {
 
 impl Arguments {
     /// Also the stages that must come first, if it follows a recipe.
-    fn plan(&self) -> Result<(Plan, Vec<&'static Recipe>)> {
-        let spec = self.cipher.parse::<Cipher>()?.block()?;
+    fn plan(&self, seed: Seed) -> Result<(Plan, Vec<&'static Recipe>)> {
+        let spec = self.subject.spec()?;
         let keying = if self.any_key { Keying::Any } else { Keying::Fixed };
         let mut target = Target::new(spec.reduced(self.rounds)?, keying);
         if let Some(difference) = &self.difference {
             target.difference = spec.parse_difference(difference)?;
         }
-        let key = self.key.as_deref().map(|key| spec.parse_key(key)).transpose()?;
+
         let from = self.from.as_deref().map(store::load).transpose()?;
         let earlier: Option<Card> = from.as_ref().map(|weights| weights.card()).transpose()?;
         let model = self.model.or(earlier.map(|card| card.model)).unwrap_or(Model::Fast);
@@ -109,21 +110,28 @@ impl Arguments {
             learning_rate: self.lr.unwrap_or(usual.learning_rate),
             search_pairs: self.search_pairs.unwrap_or(usual.search_pairs),
         };
-        Ok((Plan { model, target, settings, key, from, trials: self.trials }, stages))
+        let metrics = Some(self.metrics.open()?);
+        let victim = self.subject.victim(Tosser::Us, seed)?;
+        Ok((Plan { model, target, settings, victim, from, metrics }, stages))
     }
 }
 
 pub async fn run(arguments: Arguments, context: &Context) -> Result<()> {
-    let (mut plan, stages) = arguments.plan()?;
     arguments.out.check()?;
+    let (mut plan, stages) = arguments.plan(context.seed())?;
     let device = context.device(Workload::Heavy).await?;
     for recipe in stages {
-        let mut stage = recipe.plan(plan.from, 1);
+        let mut stage = recipe.plan(plan.from);
         let Settings { epochs, batch, learning_rate, .. } = plan.settings;
         stage.settings = Settings { epochs, batch, learning_rate, ..stage.settings };
-        plan.from = Some(stage.carry_out(recipe.seed(context.seed()), &device).await?.0);
+        plan.from = Some(stage.train(recipe.seed(context.seed()), &device).await?);
     }
-    let (weights, report) = plan.carry_out(context.seed(), &device).await?;
+    let outcome = plan.carry_out(arguments.trials, context.seed(), &device).await;
+    if let Some(Salvage(weights)) = outcome.as_ref().err().and_then(anyhow::Error::downcast_ref) {
+        let path = arguments.out.save_beside("partial", &weights.to_bytes())?;
+        eprintln!("Training so far is in {}. Go on from it with --from.", path.display());
+    }
+    let (weights, report) = outcome?;
     arguments.out.save(&weights.to_bytes())?;
     context.print(&report)
 }

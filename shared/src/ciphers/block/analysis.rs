@@ -1,7 +1,7 @@
 //! What a cipher tells the `fast` model about its own structure. None of it involves a secret.
 
 use super::word::Word;
-use super::{Block, Reduced, Spec};
+use super::{Block, Key, Reduced, Spec};
 
 /// What anyone can work out from two ciphertexts without the key: words, lined up so that bits
 /// which meet inside the cipher share a position.
@@ -31,12 +31,39 @@ pub struct LastRound {
     pub undo: Undo,
     /// For an `undo` that takes off only part of the round: the cipher that ends there.
     pub(super) partial: Option<&'static Spec>,
+    pub ladder: Option<&'static Ladder>,
+}
+
+/// For a cipher whose whole key follows from its last few round keys, and whose first round is
+/// free: its key enters after the non-linear step, so undoing it under a zero key gives plaintexts
+/// that have any chosen difference after it.
+#[derive(Debug)]
+pub struct Ladder {
+    /// The key schedule run backwards, from the last round's key and those before it.
+    pub whole_key: fn(latest_first: [RoundKey; Ladder::RUNGS], rounds: usize) -> Key,
+    pub front: Option<Differential>,
+}
+
+impl Ladder {
+    pub const RUNGS: usize = 4;
+}
+
+/// A difference that, now and then, turns into the cipher's usual one a few rounds later.
+#[derive(Debug)]
+pub struct Differential {
+    pub input: Block,
+    pub rounds: usize,
+    pub one_in: usize,
+    /// A pair that follows it nearly always still does with any of these masks applied to both.
+    pub neutral: &'static [Block],
+    /// Nearly always, some combination of these masks turns a pair into one that follows it.
+    pub switches: &'static [Block],
 }
 
 impl LastRound {
     /// For a key that meets an adder, where a wrong bit can hide behind a wrong neighbour.
     pub(super) const fn bitwise(key_bits: usize, undo: Undo) -> Self {
-        Self { key_bits, patterns: &[0b1, 0b11], stride: 1, undo, partial: None }
+        Self { key_bits, patterns: &[0b1, 0b11], stride: 1, undo, partial: None, ladder: None }
     }
 
     /// What is left of `cipher` once this round is undone, if anything is.
@@ -45,6 +72,12 @@ impl LastRound {
             Some(spec) => spec.reduced(cipher.rounds).ok(),
             None => cipher.spec.reduced(cipher.rounds - 1).ok(),
         }
+    }
+
+    /// Takes off a round for each key, the last round's first. Only for a cipher with a
+    /// [`Ladder`], whose rounds are all alike.
+    pub fn undo_all(&self, ciphertext: Block, keys: &[RoundKey]) -> Block {
+        keys.iter().fold(ciphertext, |block, &key| (self.undo)(block, key, 1))
     }
 
     /// Every change that a search tries, lowest bits first.

@@ -23,6 +23,7 @@ pub static HIGHT: Spec = Spec {
         stride: 8,
         undo: undo_last_round,
         partial: None,
+        ladder: None,
     }),
     keystream: None,
     keyed: |key, rounds| Box::new(Hight::new(key, rounds)),

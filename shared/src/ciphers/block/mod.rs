@@ -3,6 +3,7 @@
 mod aes;
 mod analysis;
 mod chacha;
+mod custom;
 mod hight;
 mod katan;
 mod lea;
@@ -14,10 +15,12 @@ mod speck;
 mod tea;
 mod word;
 
+use std::fmt;
+
 use rand::RngExt;
 use serde::{Deserialize, Serialize};
 
-pub use self::analysis::{Features, LastRound, RoundKey};
+pub use self::analysis::{Differential, Features, Ladder, LastRound, RoundKey};
 use super::{Cipher, CipherError};
 use crate::Rng;
 
@@ -94,6 +97,10 @@ impl Spec {
         if self.is_stream() { word::swap_endianness(ciphertext) } else { ciphertext }
     }
 
+    pub fn random_block(&self, rng: &mut Rng) -> Block {
+        rng.random::<Block>() >> (Block::BITS as usize - self.block_bits)
+    }
+
     pub fn random_key(&self, rng: &mut Rng) -> Key {
         Key((0..self.key_bits / 8).map(|_| rng.random()).collect())
     }
@@ -114,9 +121,19 @@ impl Reduced {
     }
 }
 
+impl fmt::Display for Reduced {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Spec { name, full_rounds, .. } = self.spec;
+        match self.spec.is_custom() {
+            true => write!(f, "{name}, {} rounds", self.rounds),
+            false => write!(f, "{name}, {} of {full_rounds} rounds", self.rounds),
+        }
+    }
+}
+
 impl PartialEq for Reduced {
     fn eq(&self, other: &Self) -> bool {
-        (self.spec.id, self.rounds) == (other.spec.id, other.rounds)
+        std::ptr::eq(self.spec, other.spec) && self.rounds == other.rounds
     }
 }
 
@@ -125,18 +142,25 @@ impl PartialEq for Reduced {
 struct Named {
     cipher: String,
     rounds: usize,
+    /// Of a custom cipher.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    block_bits: Option<usize>,
 }
 
 impl From<Reduced> for Named {
     fn from(Reduced { spec, rounds }: Reduced) -> Self {
-        Self { cipher: spec.id.to_owned(), rounds }
+        Self {
+            cipher: spec.id.to_owned(),
+            rounds,
+            block_bits: spec.is_custom().then_some(spec.block_bits),
+        }
     }
 }
 
 impl TryFrom<Named> for Reduced {
     type Error = CipherError;
 
-    fn try_from(Named { cipher, rounds }: Named) -> Result<Self, CipherError> {
-        cipher.parse::<Cipher>()?.block()?.reduced(rounds)
+    fn try_from(Named { cipher, rounds, block_bits }: Named) -> Result<Self, CipherError> {
+        block_bits.map_or_else(|| cipher.parse::<Cipher>()?.block(), Spec::custom)?.reduced(rounds)
     }
 }

@@ -1,5 +1,7 @@
 //! Keys, blocks and differences as hex.
 
+use std::array::from_fn;
+
 use super::{Block, Key, Keystream, Spec};
 use crate::ciphers::CipherError;
 
@@ -21,6 +23,9 @@ pub(super) fn block_from_bytes(bytes: &[u8]) -> Block {
 
 impl Spec {
     pub fn parse_key(&self, text: &str) -> Result<Key, CipherError> {
+        if self.is_custom() {
+            return Err(CipherError::CustomKey);
+        }
         self.parse_hex(text, "key", self.key_bits).map(Key)
     }
 
@@ -28,15 +33,26 @@ impl Spec {
         Ok(block_from_bytes(&self.parse_hex(text, "block", self.block_bits)?))
     }
 
-    /// A stream cipher's outputs may come whole, and are then cut to what an oracle shows.
+    pub fn parse_ciphertext(&self, text: &str) -> Result<Block, CipherError> {
+        self.parse_outputs(text, "ciphertext").map(|[block]| block)
+    }
+
     pub fn parse_pair(&self, text: &str) -> Result<[Block; 2], CipherError> {
-        let parse = |bits| self.parse_hex(text, "pair of ciphertexts", 2 * bits);
+        self.parse_outputs(text, "pair of ciphertexts")
+    }
+
+    /// A stream cipher's outputs may come whole, and are then cut to what an attack may see.
+    fn parse_outputs<const N: usize>(
+        &self,
+        text: &str,
+        what: &'static str,
+    ) -> Result<[Block; N], CipherError> {
+        let parse = |bits| self.parse_hex(text, what, N * bits);
         let bytes = match parse(self.block_bits) {
             Err(error) if self.is_stream() => parse(8 * size_of::<Keystream>()).or(Err(error)),
             parsed => parsed,
         }?;
-        let (first, second) = bytes.split_at(bytes.len() / 2);
-        Ok([first, second].map(|output| block_from_bytes(&output[..self.block_bits / 8])))
+        Ok(from_fn(|i| block_from_bytes(&bytes[i * bytes.len() / N..][..self.block_bits / 8])))
     }
 
     pub fn parse_difference(&self, text: &str) -> Result<Block, CipherError> {

@@ -20,6 +20,7 @@ pub static PRESENT: Spec = Spec {
         patterns: &[1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15],
         stride: 4,
         partial: None,
+        ladder: None,
         // The key is taken from before the permutation, where each nibble meets one S-box.
         undo: |block, key, _| unround([block as u64], permute(key as u64))[0].into(),
     }),

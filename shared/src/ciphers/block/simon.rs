@@ -1,7 +1,7 @@
 //! SIMON (Beaulieu et al., ePrint 2013/404), in the paper's names. Block: x y. Key: k3 k2 k1 k0.
 
-use super::word::{Word, join, key_words, run_rounds, split, xor};
-use super::{Block, BlockCipher, Features, LastRound, Spec};
+use super::word::{Word, join, key_from_words, key_words, run_rounds, split, xor};
+use super::{Block, BlockCipher, Features, Key, Ladder, LastRound, RoundKey, Spec};
 
 pub static SIMON32: Spec = Simon::<u16>::spec("simon32", "SIMON32/64", 32);
 pub static SIMON64: Spec = Simon::<u32>::spec("simon64", "SIMON64/128", 44);
@@ -39,6 +39,7 @@ impl<W: Word> Simon<W> {
                 patterns: &[1],
                 stride: 1,
                 partial: None,
+                ladder: Some(&Ladder { whole_key: Self::whole_key, front: None }),
                 undo: |block, k, _| join(Self::unround(split(block), W::truncate(k))),
             }),
             keystream: None,
@@ -49,12 +50,26 @@ impl<W: Word> Simon<W> {
     fn new(key: &[u8], rounds: usize) -> Self {
         let mut k: Vec<W> = key_words(key).rev().collect();
         for i in 4..rounds {
-            let mixed = k[i - 1].rotate_right(3) ^ k[i - 3];
-            let z = Self::Z >> (61 - (i - 4) % 62) & 1;
-            k.push(!k[i - 4] ^ mixed ^ mixed.rotate_right(1) ^ W::truncate(Block::from(z ^ 3)));
+            k.push(k[i - 4] ^ Self::key_change(i, k[i - 1], k[i - 3]));
         }
         k.truncate(rounds);
         Self { k }
+    }
+
+    /// How round `i`'s key differs from that of four rounds before.
+    fn key_change(i: usize, one_before: W, three_before: W) -> W {
+        let mixed = one_before.rotate_right(3) ^ three_before;
+        let z = Self::Z >> (61 - (i - 4) % 62) & 1;
+        !mixed ^ mixed.rotate_right(1) ^ W::truncate(Block::from(z ^ 3))
+    }
+
+    fn whole_key(latest_first: [RoundKey; 4], rounds: usize) -> Key {
+        let mut k = latest_first.map(W::truncate);
+        for i in (4..rounds).rev() {
+            k[0] = k[0] ^ Self::key_change(i, k[1], k[3]);
+            k.rotate_left(1);
+        }
+        key_from_words(k.into_iter())
     }
 
     fn f(x: W) -> W {

@@ -1,13 +1,30 @@
 //! SPECK (Beaulieu et al., ePrint 2013/404), in the paper's names. Block: x y. Key: l2 l1 l0 k0.
 
 use super::analysis::operand_difference;
-use super::word::{Word, join, key_words, run_rounds, split};
-use super::{Block, BlockCipher, Features, LastRound, Spec};
+use super::word::{Word, join, key_from_words, key_words, run_rounds, split};
+use super::{Block, BlockCipher, Differential, Features, Key, Ladder, LastRound, RoundKey, Spec};
 
 pub static SPECK32: Spec = Speck::<u16>::spec("speck32", "SPECK32/64", 22, 0x0040_0000);
 pub static SPECK64: Spec = Speck::<u32>::spec("speck64", "SPECK64/128", 27, 0x80 << 32 | 1 << 31);
 pub static SPECK128: Spec =
     Speck::<u64>::spec("speck128", "SPECK128/256", 34, 0x80 << 64 | 1 << 63);
+
+/// Gohr's two rounds (CRYPTO 2019), for SPECK32. A test measures the masks.
+const FRONT: Differential = Differential {
+    input: 0x0211_0a04,
+    rounds: 2,
+    one_in: 64,
+    neutral: &[
+        1 << 20,
+        1 << 21,
+        1 << 22,
+        1 << 9 | 1 << 16,
+        1 << 2 | 1 << 11 | 1 << 25,
+        1 << 14,
+        1 << 15,
+    ],
+    switches: &[0x0410, 0x2000_0000, 0x0280_0008, 0x2000, 0x0200, 0x0004_1000],
+};
 
 struct Speck<W> {
     k: Vec<W>,
@@ -16,6 +33,11 @@ struct Speck<W> {
 impl<W: Word> Speck<W> {
     const ALPHA: u32 = if W::BITS == 16 { 7 } else { 8 };
     const BETA: u32 = if W::BITS == 16 { 2 } else { 3 };
+
+    const LADDER: &Ladder = &Ladder {
+        whole_key: Self::whole_key,
+        front: if W::BITS == 16 { Some(FRONT) } else { None },
+    };
 
     const fn spec(
         id: &'static str,
@@ -32,9 +54,12 @@ impl<W: Word> Speck<W> {
             difference,
             gohr_channels: 4,
             features: Features { words: 6, positions: W::BITS, window: 3, extract: Self::features },
-            last_round: Some(LastRound::bitwise(W::BITS, |block, k, _| {
-                join(Self::unround(split(block), W::truncate(k)))
-            })),
+            last_round: Some(LastRound {
+                ladder: Some(Self::LADDER),
+                ..LastRound::bitwise(W::BITS, |block, k, _| {
+                    join(Self::unround(split(block), W::truncate(k)))
+                })
+            }),
             keystream: None,
             keyed: |key, rounds| Box::new(Self::new(key, rounds)),
         }
@@ -50,6 +75,17 @@ impl<W: Word> Speck<W> {
             k.push(next_k);
         }
         Self { k }
+    }
+
+    fn whole_key(latest_first: [RoundKey; 4], rounds: usize) -> Key {
+        let last = latest_first.map(W::truncate);
+        let mut k = last[0];
+        let mut l = [0, 1, 2].map(|i| last[i] ^ last[i + 1].rotate_left(Self::BETA));
+        for i in (0..rounds - 1).rev() {
+            [l[0], k] = Self::unround([l[0], k], W::truncate(i as Block));
+            l.rotate_left(1);
+        }
+        key_from_words(l.into_iter().chain([k]))
     }
 
     fn round([x, y]: [W; 2], k: W) -> [W; 2] {

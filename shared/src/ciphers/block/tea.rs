@@ -17,6 +17,7 @@ pub static TEA: Spec = Cycles::<Tea>::spec(
         stride: 1,
         undo: |block, key, rounds| Tea { k: split(key), sum: sum(rounds) }.take_off(block),
         partial: Some(&TEA_LESS_A_STEP),
+        ladder: None,
     }),
 );
 static TEA_LESS_A_STEP: Spec = Spec {

@@ -4,8 +4,8 @@ use std::array::from_fn;
 
 use num_traits::{AsPrimitive, PrimInt, WrappingAdd, WrappingSub};
 
-use super::Block;
 use super::notation::block_from_bytes;
+use super::{Block, Key};
 
 pub trait Word: PrimInt + WrappingAdd + WrappingSub + AsPrimitive<u64> {
     const BITS: usize = 8 * size_of::<Self>();
@@ -45,6 +45,11 @@ pub fn swap_endianness(block: Block) -> Block {
 /// A key's big-endian words, from the left of its hex string.
 pub fn key_words<W: Word>(key: &[u8]) -> impl DoubleEndedIterator<Item = W> {
     key.chunks(W::BITS / 8).map(|bytes| W::truncate(block_from_bytes(bytes)))
+}
+
+/// The inverse of [`key_words`].
+pub fn key_from_words<W: Word>(words: impl Iterator<Item = W>) -> Key {
+    Key(words.flat_map(|word| word.as_().to_be_bytes().into_iter().skip(8 - W::BITS / 8)).collect())
 }
 
 pub fn map_blocks(blocks: &mut [Block], step: impl Fn(Block) -> Block) {

@@ -5,6 +5,8 @@ mod dbitnet;
 mod fast;
 mod gohr;
 mod layers;
+#[cfg(test)]
+mod parity;
 
 use burn::module::{ModuleVisitor, Param};
 use burn::prelude::*;

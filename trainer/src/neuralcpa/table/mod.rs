@@ -17,11 +17,12 @@ use serde_json::json;
 
 use self::rows::Row;
 use super::recipes::{RECIPES, Recipe};
-use super::{MOST_TRIALS, TRIALS};
+use super::{MOST_TRIALS, TRIALS, play};
 use crate::context::Context;
 use crate::devices::{Device, Workload};
 use crate::failure::refuse;
-use crate::output::OutFile;
+use crate::oracle::Victim;
+use crate::output::{self, OutFile};
 use crate::store;
 
 #[derive(clap::Args)]
@@ -50,6 +51,10 @@ pub struct Arguments {
     #[arg(long, default_value_t = 1_000_000, value_parser = value_parser!(u64).range(1..=MOST_TRIALS))]
     trials: u64,
 
+    /// Also run `play` on each row, for columns of its own
+    #[arg(long)]
+    play: bool,
+
     /// Replace weights that do not follow their recipe, and an earlier table that differs
     #[arg(long)]
     force: bool,
@@ -69,11 +74,8 @@ fn shard(text: &str) -> Result<(usize, usize), &'static str> {
 
 pub async fn run(arguments: Arguments, context: &Context) -> Result<()> {
     let models = arguments.models.clone().unwrap_or_else(|| arguments.out.join("models"));
-    for folder in [&arguments.out, &models] {
-        if let Err(error) = fs::create_dir_all(folder) {
-            refuse!("Cannot make the folder {}: {error}. Choose another.", folder.display());
-        }
-    }
+    output::make_folder(&arguments.out)?;
+    output::make_folder(&models)?;
     let device = context.device(Workload::Heavy).await?;
 
     let mut rows = Vec::new();
@@ -83,7 +85,8 @@ pub async fn run(arguments: Arguments, context: &Context) -> Result<()> {
             latest = Some(arguments.obtain(stage, latest, &models, &device, context).await?);
         }
         if let Some((paper, weights)) = recipe.paper.zip(latest) {
-            rows.push(Row::new(&recipe.name, &weights.card()?, paper));
+            let played = arguments.played(recipe, &device, context).await?;
+            rows.push(Row::new(&recipe.name, &weights.card()?, paper, played.as_ref()));
         }
     }
     let markdown = rows::markdown(&rows);
@@ -136,9 +139,32 @@ impl Arguments {
         file.check()?;
         eprintln!("Training {}", recipe.name);
         let (weights, _) =
-            recipe.plan(from, trials).carry_out(recipe.seed(context.seed()), device).await?;
+            recipe.plan(from).carry_out(trials, recipe.seed(context.seed()), device).await?;
         file.save(&weights.to_bytes())?;
         Ok(weights)
+    }
+
+    /// The result that an earlier run left, or else a new one.
+    async fn played(
+        &self,
+        recipe: &Recipe,
+        device: &Device,
+        context: &Context,
+    ) -> Result<Option<play::Report>> {
+        let (cipher, seed) = (recipe.target.cipher, recipe.seed(context.seed()));
+        let path = self.out.join(format!("play-{}-r{}.json", cipher.spec.id, cipher.rounds));
+        let earlier = fs::read(&path).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
+        if earlier.is_some() || !self.play {
+            return Ok(earlier);
+        }
+        let file = OutFile { path, force: self.force };
+        file.check()?;
+        eprintln!("Playing {cipher}");
+        let (oracle, trials) =
+            (Victim::Drawn.oracle(cipher, seed, "oracle"), play::TRIALS.min(self.trials));
+        let report = play::play(cipher, oracle, play::INSTANCES, trials, seed, device).await?;
+        file.save(&serde_json::to_vec(&report)?)?;
+        Ok(Some(report))
     }
 
     fn write(&self, rows: &[Row], markdown: &str) -> Result<()> {
@@ -147,7 +173,7 @@ impl Arguments {
         let json = serde_json::to_string_pretty(rows)? + "\n";
         let files = [
             (path("md"), markdown.into()),
-            (path("csv"), rows::csv(rows)?),
+            (path("csv"), output::csv(rows)?),
             (path("svg"), plot::svg(rows)?.into()),
             (self.results.clone().unwrap_or_else(|| path("json")), json.into()),
         ];

@@ -1,37 +1,24 @@
 //! The table as a picture: for each row, a line from the paper's figure to ours.
 
 use anyhow::Result;
-use plotters::coord::Shift;
 use plotters::prelude::*;
 
 use super::rows::Row;
+use crate::neuralcpa::chart::{self, Area, FONT, OURS};
 
-const OURS: RGBColor = RGBColor(0, 114, 178);
 const PAPER: RGBColor = RGBColor(213, 94, 0);
-const FONT: (&str, u32) = ("sans-serif", 15);
 
 pub fn svg(rows: &[Row]) -> Result<String> {
-    let mut svg = String::new();
-    {
-        let size = (1000, 120 + 20 * rows.len() as u32);
-        let page = SVGBackend::with_string(&mut svg, size).into_drawing_area();
-        page.fill(&WHITE)?;
+    chart::svg((1000, 120 + 20 * rows.len() as u32), |page| {
         let page =
             page.titled("Cipherlens (blue dots) and the NeuralCPA paper (orange rings)", FONT)?;
-        let (left, right) = page.split_horizontally(size.0 / 2);
+        let (left, right) = page.split_horizontally(500);
         panel(&left, "Accuracy", rows, |row| [row.paper_accuracy, row.accuracy])?;
-        panel(&right, "Success rate", rows, |row| [row.paper_success_rate, row.success_rate])?;
-        page.present()?;
-    }
-    Ok(svg)
+        panel(&right, "Success rate", rows, |row| [row.paper_success_rate, row.success_rate])
+    })
 }
 
-fn panel(
-    area: &DrawingArea<SVGBackend, Shift>,
-    title: &str,
-    rows: &[Row],
-    figures: fn(&Row) -> [f64; 2],
-) -> Result<()> {
+fn panel(area: &Area, title: &str, rows: &[Row], figures: fn(&Row) -> [f64; 2]) -> Result<()> {
     // The first row is at the top, with an empty line beyond each end.
     let top = rows.len() as i32;
     let name =

@@ -1,11 +1,11 @@
 //! The table's rows, and their forms as text.
 
-use anyhow::Result;
 use cipherlens_core::neuralcpa::{Card, Model};
-use comfy_table::Table;
 use serde::Serialize;
 
+use crate::neuralcpa::play;
 use crate::neuralcpa::recipes::Paper;
+use crate::output;
 
 #[derive(Serialize)]
 pub struct Row {
@@ -29,10 +29,15 @@ pub struct Row {
     pub paper_success_rate: f64,
     /// Whether either of the paper's figures lies above our 95% interval.
     short: bool,
+    play_success_rate: Option<f64>,
+    play_trials: Option<u64>,
+    play_instances: Option<usize>,
+    play_training_queries: Option<u64>,
+    play_means: Option<String>,
 }
 
 impl Row {
-    pub fn new(name: &str, card: &Card, paper: Paper) -> Self {
+    pub fn new(name: &str, card: &Card, paper: Paper, play: Option<&play::Report>) -> Self {
         let (cipher, score) = (card.target.cipher, card.score);
         let [[accuracy_low, accuracy_high], [success_rate_low, success_rate_high]] =
             [score.accuracy(), score.success_rate()]
@@ -56,6 +61,11 @@ impl Row {
             paper_accuracy: paper.accuracy,
             paper_success_rate: paper.success_rate,
             short: paper.accuracy > accuracy_high || paper.success_rate > success_rate_high,
+            play_success_rate: play.map(|play| play.success_rate),
+            play_trials: play.map(|play| play.trials),
+            play_instances: play.map(|play| play.instances),
+            play_training_queries: play.map(|play| play.training_queries),
+            play_means: play.map(|play| play.means.clone()),
         }
     }
 }
@@ -88,16 +98,34 @@ pub fn markdown(rows: &[Row]) -> String {
         "Paper",
         "Result",
     ];
-    let mut table = Table::new();
-    table
-        .load_preset(comfy_table::presets::ASCII_MARKDOWN)
-        .set_header(header)
-        .add_rows(rows.iter().map(cells));
-    format!("{table}\n")
-}
-
-pub fn csv(rows: &[Row]) -> Result<Vec<u8>> {
-    let mut writer = csv::Writer::from_writer(Vec::new());
-    rows.iter().try_for_each(|row| writer.serialize(row))?;
-    Ok(writer.into_inner()?)
+    let played = rows.iter().filter_map(|row| {
+        Some([
+            row.name.clone(),
+            format!("{:.3}", row.paper_success_rate),
+            format!("{:.4}", row.success_rate),
+            format!("{:.4}", row.play_success_rate?),
+            row.play_trials?.to_string(),
+            row.play_instances?.to_string(),
+            row.play_training_queries?.to_string(),
+            row.play_means.clone()?,
+        ])
+    });
+    let play_header = [
+        "Weights",
+        "Paper",
+        "Like for like",
+        "`play`",
+        "Trials",
+        "Instances",
+        "Training queries",
+        "Means",
+    ];
+    let mut tables = output::markdown(header, rows.iter().map(cells));
+    if played.clone().next().is_some() {
+        tables += &format!(
+            "\nSuccess rates of the strongest adversary:\n\n{}",
+            output::markdown(play_header, played)
+        );
+    }
+    tables
 }

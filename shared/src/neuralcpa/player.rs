@@ -1,0 +1,45 @@
+//! Anything that can score a pair of ciphertexts in the game.
+
+use burn::prelude::*;
+
+use super::Distinguisher;
+use super::bias::Tally;
+use crate::Result;
+use crate::ciphers::block::{Block, BlockCipher};
+
+pub enum Player<B: Backend> {
+    Network(Box<Distinguisher<B>>),
+    Tally(Tally),
+    /// The cipher under a recovered key.
+    Decrypter(Box<dyn BlockCipher>),
+}
+
+impl<B: Backend> Player<B> {
+    /// Of the plaintexts whose ciphertexts it calls related.
+    pub fn difference(&self) -> Block {
+        match self {
+            Self::Network(network) => network.target().difference,
+            Self::Tally(tally) => tally.difference,
+            Self::Decrypter(_) => 1,
+        }
+    }
+
+    pub async fn score(&self, pairs: &[[Block; 2]]) -> Result<Vec<f32>> {
+        match self {
+            Self::Network(network) => network.score(pairs).await,
+            Self::Tally(tally) => Ok(tally.score(pairs)),
+            Self::Decrypter(cipher) => {
+                let mut pairs = pairs.to_vec();
+                cipher.decrypt(pairs.as_flattened_mut());
+                let sign = |[a, b]: [Block; 2]| if a ^ b == self.difference() { 1.0 } else { -1.0 };
+                Ok(pairs.into_iter().map(sign).collect())
+            }
+        }
+    }
+}
+
+impl<B: Backend> From<Distinguisher<B>> for Player<B> {
+    fn from(network: Distinguisher<B>) -> Self {
+        Self::Network(Box::new(network))
+    }
+}

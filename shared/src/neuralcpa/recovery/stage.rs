@@ -1,0 +1,115 @@
+//! Finds one round key, and settles the bits that the one before it left in doubt.
+//!
+//! Some bits of a round key change no difference until the round before is undone too. So each
+//! doubtful change to the previous key gets a climb of its own, and the best climb wins.
+
+use burn::prelude::*;
+
+use super::expert::Expert;
+use crate::ciphers::block::{Block, RoundKey};
+use crate::neuralcpa::key_search::Climb;
+use crate::{Progress, Result};
+
+const MOST_DOUBTS: usize = 12;
+
+/// Round keys, the last round's first.
+#[derive(Clone, Default)]
+pub struct Findings {
+    pub keys: Vec<RoundKey>,
+    /// Changes to the newest key that may yet be right, likeliest first.
+    pub doubts: Vec<RoundKey>,
+}
+
+struct Attempt {
+    later: Vec<RoundKey>,
+    climb: Climb,
+}
+
+pub struct Stage {
+    pairs: Vec<[Block; 2]>,
+    best: Attempt,
+    /// Of `best`, once it has reached its top.
+    score: Option<f32>,
+    rival: Option<Attempt>,
+    /// The next to be tried is first.
+    doubts: Vec<RoundKey>,
+    /// How many of them `best` has beaten.
+    settled: usize,
+}
+
+impl Stage {
+    pub fn new<B: Backend>(
+        expert: &Expert<B>,
+        pairs: Vec<[Block; 2]>,
+        Findings { keys, doubts }: Findings,
+        start: RoundKey,
+    ) -> Self {
+        let best = Attempt { later: keys, climb: Climb::new(expert.round, start) };
+        Self { pairs, best, score: None, rival: None, doubts, settled: 0 }
+    }
+
+    /// In climbs, of which the first counts for as much as all the others.
+    pub fn progress(&self) -> Progress {
+        let (first, doubts) = (self.best.climb.progress(), self.doubts.len() as u64);
+        let climbed = if self.score.is_some() { first.total } else { first.done };
+        let settled = (first.total * self.settled as u64).checked_div(doubts).unwrap_or(climbed);
+        Progress { done: climbed + settled, total: 2 * first.total }
+    }
+
+    pub fn climb(&self) -> &Climb {
+        &self.best.climb
+    }
+
+    pub fn score(&self) -> Option<f32> {
+        self.score
+    }
+
+    pub fn findings(&self) -> Findings {
+        let Attempt { later, climb } = &self.best;
+
+        Findings {
+            keys: [later, &[climb.key()][..]].concat(),
+            doubts: climb.doubts().take(MOST_DOUBTS).collect(),
+        }
+    }
+
+    pub async fn step<B: Backend>(&mut self, expert: &Expert<B>) -> Result<()> {
+        let Some(best_score) = self.score else {
+            self.score = self.best.step(&self.pairs, expert).await?;
+            return Ok(());
+        };
+        let mut rival = self.rival.take().unwrap_or_else(|| {
+            let mut later = self.best.later.clone();
+            later.iter_mut().rev().take(1).for_each(|key| *key ^= self.doubts[0]);
+            Attempt { later, climb: Climb::new(expert.round, self.best.climb.key()) }
+        });
+        match rival.step(&self.pairs, expert).await? {
+            None => self.rival = Some(rival),
+            Some(score) => {
+                self.doubts.rotate_left(1);
+                self.settled += 1;
+                if score > best_score {
+                    // Changes that lost to the old key may beat the new one.
+                    (self.best, self.score, self.settled) = (rival, Some(score), 1);
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Attempt {
+    /// Gives its score when it reaches the top.
+    async fn step<B: Backend>(
+        &mut self,
+        pairs: &[[Block; 2]],
+        expert: &Expert<B>,
+    ) -> Result<Option<f32>> {
+        let judge = expert.judge(&self.later);
+        self.climb.step(pairs, judge).await?;
+        match self.climb.progress().is_finished() {
+            true => Ok(Some(self.climb.score(pairs, judge).await?)),
+            false => Ok(None),
+        }
+    }
+}
