@@ -3,8 +3,6 @@
 // Each file comes wrapped in a classic script, because that is the one way to load it that works on
 // a plain server, in a sandboxed frame and from file:// alike. A saved page has them inline.
 (() => {
-  "use strict";
-
   /** @type {(selector: string) => HTMLElement[]} */
   const takeOut = (selector) => {
     const elements = /** @type {HTMLElement[]} */ ([...document.querySelectorAll(selector)]);
@@ -84,6 +82,8 @@
     .then(([glue, wasm]) => new Function(`${glue}; return wasm_bindgen`)()({ module_or_path: wasm }))
     .catch((error) => {
       document.documentElement.dataset.state = "error";
-      document.querySelector("#placeholder p")?.replaceChildren(`The page could not start. ${error.message}`);
+      document
+        .querySelector("#placeholder [role=status]")
+        ?.replaceChildren(`The page could not start. ${error.message}`);
     });
 })();

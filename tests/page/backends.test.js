@@ -27,11 +27,16 @@ for (const [backend, { open }] of Object.entries(browsers)) {
     await shows(page, "#player", "5 of 22 rounds");
     await press(page, "I guess A");
     const challenge = await text(page, "#ciphertext");
-    const pairs = (await page.locator(".partner").allTextContents()).map((partner) => `${challenge} ${partner}`);
+    const pairs = (await page.locator(".partner").allTextContents()).map(
+      (partner) => `${challenge} ${partner}`,
+    );
     const { logits } = json("score --weights player", pairs.join("\n"));
     const shown = await page.locator(".score").evaluateAll((scores) => scores.map((score) => +score.value));
     assert.equal(shown.length, 2);
-    assert.ok(shown.every((logit, side) => Math.abs(logit - logits[side]) < 1e-3), `${shown} and ${logits}`);
+    assert.ok(
+      shown.every((logit, side) => Math.abs(logit - logits[side]) < 1e-3),
+      `${shown} and ${logits}`,
+    );
     assert.equal(await page.getAttribute("html", "data-backend"), backend);
   });
 }

@@ -13,7 +13,7 @@ test("it opens on a running example, and learns any key that the visitor types",
 
   await page.fill("#key", "passpastwxyz");
   await page.fill("#message", MESSAGE);
-  await shows(page, "#outcome", "39 of 39 letters are right");
+  await shows(page, "#outcome", "38 of 38 letters are right");
   assert.equal(await text(page, "#ciphertext"), output("encrypt vigenere --key passpastwxyz", MESSAGE));
   assert.equal(await text(page, "#result"), MESSAGE);
   assert.equal((await page.locator("#learned-key button").allTextContents()).join(""), "passpastwxyz");
@@ -49,11 +49,18 @@ test("what the cipher leaves alone is marked, and markup stays text", async (t) 
 
 test("a run can be stepped, scrubbed, slowed and replayed", async (t) => {
   const page = await open(t, { paused: 1 });
-  const confidence = () => page.locator("#result .letter").first().evaluate((e) => +e.style.getPropertyValue("--sure"));
-  assert.ok((await confidence()) < 0.05);
+  const confidence = () =>
+    page
+      .locator("#result .letter")
+      .first()
+      .evaluate((e) => +e.style.getPropertyValue("--sure"));
+  const atFirst = await confidence();
+  assert.ok(atFirst < 0.05, `${atFirst}`);
   await press(page, "One step");
   await shows(page, "#position", "Step 1 of");
-  await page.waitForFunction(() => document.querySelector("#result .letter").style.getPropertyValue("--sure") > 0.0385);
+  await page.waitForFunction(
+    () => document.querySelector("#result .letter").style.getPropertyValue("--sure") > 0.0385,
+  );
   const atFirstStep = await picture(page);
 
   await press(page, "Play");

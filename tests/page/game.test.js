@@ -16,7 +16,10 @@ test("a trial is told truly, and the visitor can guess first", async (t) => {
 
   const message = await page.locator(".message").nth("AB".indexOf(coin)).textContent();
   const { key } = json("inspect speck32-r6");
-  assert.equal(output(`encrypt speck32 --rounds 6 --key ${key} --hex`, message).trim(), await text(page, "#ciphertext"));
+  assert.equal(
+    output(`encrypt speck32 --rounds 6 --key ${key} --hex`, message).trim(),
+    await text(page, "#ciphertext"),
+  );
 });
 
 test("the advantage dies out as rounds are added", async (t) => {
@@ -60,7 +63,8 @@ test("the results view measures a row again", async (t) => {
   await page.locator("#speck32-r7 button").click();
   await shows(page, "#speck32-r7 .yours:nth-last-child(2)", "±");
   await finished(page);
-  const figure = async (cells) => Number.parseFloat(await page.locator(`#speck32-r7 ${cells}`).last().textContent());
+  const figure = async (cells) =>
+    Number.parseFloat(await page.locator(`#speck32-r7 ${cells}`).last().textContent());
   assert.ok(Math.abs((await figure(".yours")) - (await figure(".ours"))) < 0.006);
 
   await page.locator("#measure-ucgan button").click();

@@ -9,10 +9,13 @@ const { open, tab } = await launch();
 async function assertAccessible(page) {
   await page.evaluate(axe.source);
   const { violations } = await page.evaluate(() => axe.run());
-  assert.deepEqual(violations.map(({ id, nodes }) => [id, nodes[0].html, nodes[0].failureSummary]), []);
+  assert.deepEqual(
+    violations.map(({ id, nodes }) => [id, nodes[0].html, nodes[0].failureSummary]),
+    [],
+  );
 }
 
-for (const view of ["decrypt", "game", "results"]) {
+for (const view of ["decrypt", "game", "recover", "results"]) {
   test(`the ${view} view is accessible in light and dark, and fits a phone`, async (t) => {
     const page = await open(t, { view });
     await finished(page);

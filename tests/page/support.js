@@ -3,20 +3,20 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import { createServer } from "node:http";
-import { join } from "node:path";
+import { resolve } from "node:path";
 import { after } from "node:test";
 import { chromium } from "playwright-core";
 import sirv from "sirv";
 import { root } from "../cli/support.js";
 
 /** A software GPU can be very slow. */
-export const PATIENCE = 240_000;
+export const PATIENCE = Number(process.env.PATIENCE_MS ?? 240_000);
 
 export const locate = (program) => execFileSync("which", [program], { encoding: "utf8" }).trim();
 
 /** Gives the address at which `folder` is served. */
 export async function serve(folder) {
-  const files = sirv(join(root, folder), { dev: true });
+  const files = sirv(resolve(root, folder), { dev: true });
   const server = createServer((request, response) => {
     request.url = request.url.replace(/^\/some\/path/, "");
     files(request, response);

@@ -9,18 +9,19 @@ const SECRETS = { key: "walnut", text: "The password is in the second drawer." }
 const SLIDE = { viewport: { width: 1280, height: 720 } };
 
 // Another port is another origin.
+const decks = await serve(file("."));
 const reveal = await serve("node_modules/reveal.js/dist");
 
 /** A reveal.js deck with the slide between two others. */
 async function deck(t, slide) {
   const page = await tab(t, SLIDE);
-  const body = `<link rel="stylesheet" href="reveal.css"><script src="reveal.js"></script>
+  const body = `<link rel="stylesheet" href="${reveal}reveal.css"><script src="${reveal}reveal.js"></script>
     <div class="reveal"><div class="slides">
       <section>Before</section><section>${slide}</section><section>After</section>
     </div></div>
     <script>Reveal.initialize({ transition: "none" })</script>`;
-  await page.route(`${reveal}deck`, (route) => route.fulfill({ contentType: "text/html", body }));
-  await page.goto(`${reveal}deck`);
+  file("deck.html", `<!doctype html>${body}`);
+  await page.goto(`${decks}deck.html`);
   const isAt = (index) => page.waitForFunction((index) => Reveal.getIndices().h === index, index);
   return { page, frame: page.frameLocator("iframe"), isAt };
 }
@@ -100,7 +101,7 @@ test("a slide does no work before it is shown, or after", async (t) => {
 });
 
 test("every embed fits a 16:9 slide", async (t) => {
-  for (const view of ["decrypt", "game", "results"]) {
+  for (const view of ["decrypt", "game", "recover", "results"]) {
     const page = await open(t, { view, embed: 1, paused: 0 }, SLIDE);
     await finished(page);
     const size = await page.evaluate(() => [document.body.scrollWidth, document.body.scrollHeight]);

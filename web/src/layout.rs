@@ -6,8 +6,12 @@ use super::link::View;
 use super::share::Share;
 use super::stage::use_stage;
 
-const TABS: [(View, &str); 3] =
-    [(View::Decrypt, "Decrypt"), (View::Game, "Game"), (View::Results, "Results")];
+const TABS: [(View, &str); 4] = [
+    (View::Decrypt, "Decrypt"),
+    (View::Game, "Game"),
+    (View::Recover, "Recover"),
+    (View::Results, "Results"),
+];
 
 #[component]
 pub fn Layout(children: Children) -> impl IntoView {

@@ -1,12 +1,14 @@
 //! The page's state, as the fragment of its address spells it.
 
-use cipherlens_core::Seed;
+use cipherlens_core::{Seed, text};
 use leptos::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::host;
 use cipherlens_worker::protocol::{Problem, Result};
 
+const EXAMPLE: &str = "Meet me under the old clock at 9:15, and bring the blue notebook.";
+const LONGEST_MESSAGE: usize = 100_000;
 const LONGEST_LINK: usize = 1_000_000;
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -18,6 +20,8 @@ pub struct Link {
     pub key: Option<String>,
     pub text: Option<String>,
     pub model: Option<Model>,
+    /// A second model, which reads the same message.
+    pub beside: Option<Model>,
     pub from: Option<String>,
     pub to: Option<String>,
     /// Whether the model is told which cipher it is reading.
@@ -37,6 +41,7 @@ pub enum View {
     #[default]
     Decrypt,
     Game,
+    Recover,
     Results,
 }
 
@@ -45,6 +50,7 @@ pub enum View {
 pub enum Model {
     Live,
     Shipped,
+    Paper,
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -130,6 +136,19 @@ impl Link {
         _ = window()
             .history()
             .and_then(|history| history.replace_state_with_url(&0.into(), "", Some(&address)));
+    }
+
+    pub fn message(&self) -> &str {
+        self.text.as_deref().unwrap_or(EXAMPLE)
+    }
+
+    pub fn checked_message(&self) -> Result<&str> {
+        if self.message().chars().count() > LONGEST_MESSAGE {
+            return Err(Problem(format!(
+                "The message is over {LONGEST_MESSAGE} characters. Use the command line."
+            )));
+        }
+        Ok(text::require(self.message())?)
     }
 
     pub fn seed(&self) -> Seed {

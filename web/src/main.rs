@@ -6,6 +6,7 @@ mod host;
 mod layout;
 mod link;
 mod playback;
+mod recover;
 mod results;
 mod share;
 mod stage;
@@ -43,6 +44,7 @@ fn App() -> impl IntoView {
             let content = move || match link.map(|link| link.view) {
                 Ok(View::Decrypt) => decrypt::DecryptView().into_any(),
                 Ok(View::Game) => game::GameView().into_any(),
+                Ok(View::Recover) => recover::RecoverView().into_any(),
                 Ok(View::Results) => results::ResultsView().into_any(),
                 Err(problem) => {
                     stage.status.set(Status::Failed(problem));

@@ -41,6 +41,14 @@ impl Playback {
         self.step.set(0);
     }
 
+    /// For a run whose length is only known once it is over.
+    pub fn resize(self, last: u32) {
+        if last != self.last.get_untracked() {
+            self.last.set(last);
+            self.step.update(|step| *step = last.min(*step));
+        }
+    }
+
     pub fn last(self) -> u32 {
         self.last.get()
     }
@@ -55,8 +63,10 @@ impl Playback {
         self.stage.visible.get().then_some(async move {
             self.stage.status.set(Status::Working);
             let started = Date::now();
-            while show(step).await? < step {}
-            if step == last {
+            while show(step).await? < step.min(self.last.get_untracked()) {}
+            if self.last.get_untracked() != last {
+                // A new task is on its way.
+            } else if step == last {
                 self.stage.status.set(Status::Done);
             } else if !paused {
                 let spent = Date::now() - started;

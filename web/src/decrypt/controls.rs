@@ -8,7 +8,7 @@ use super::demo::{Demo, Domain, domain_id};
 use super::title;
 use crate::link::{Link, Model, Secret};
 use crate::stage::use_stage;
-use crate::ui::{Choice, Dice, Settings, Veil};
+use crate::ui::{Choice, KeyField, Settings, Veil};
 
 #[component]
 pub fn Controls(demo: Demo) -> impl IntoView {
@@ -61,20 +61,7 @@ fn KeyFields(cipher: Memo<Option<Classical>>) -> impl IntoView {
     };
     view! {
         <Veil secret=Secret::Key>
-            <div class="field key">
-                <label for="key">"Key"</label>
-                <div class="row">
-                    <input
-                        id="key"
-                        autocomplete="off"
-                        autocapitalize="off"
-                        spellcheck="false"
-                        prop:value=key
-                        on:input:target=move |event| stage.edit(|link| link.key = Some(event.target().value()))
-                    />
-                    <Dice draw_key=move |rng| cipher().random_key(rng) />
-                </div>
-            </div>
+            <KeyField label="Key" value=key draw_key=move |rng| cipher().random_key(rng) />
             <label class="field">
                 <span>"Or a passphrase"</span>
                 <input
@@ -89,24 +76,42 @@ fn KeyFields(cipher: Memo<Option<Classical>>) -> impl IntoView {
     }
 }
 
+/// Each with its name in a link, and for people.
+const MODELS: [(Model, &str, &str); 3] = [
+    (Model::Live, "live", "Learns now"),
+    (Model::Shipped, "shipped", "Already trained"),
+    (Model::Paper, "paper", "Paper’s network"),
+];
+
+pub fn model_title(model: Model) -> &'static str {
+    MODELS[model as usize].2
+}
+
 #[component]
 fn ModelChoice() -> impl IntoView {
     let stage = use_stage();
-    let options = Signal::derive(move || {
-        let own = stage.own_weights.read().as_ref().map(|own| ("own", own.name.clone()));
-        [("live", "Learns now".to_owned()), ("shipped", "Already trained".to_owned())]
-            .into_iter()
-            .chain(own)
-            .collect()
-    });
-    let value = Signal::derive(move || match stage.link.read().model {
-        _ if stage.own_weights.read().is_some() => "own",
-        Some(Model::Shipped) => "shipped",
-        _ => "live",
-    });
-    let choose = move |id: String| {
+    let listed = || MODELS.into_iter().map(|(_, id, title)| (id, title.to_owned()));
+    let id = |model: Option<Model>| MODELS[model.unwrap_or(Model::Live) as usize].1;
+    let trained =
+        |chosen: String| MODELS[1..].iter().find(|model| model.1 == chosen).map(|model| model.0);
+
+    let own = move || stage.own_weights.read().as_ref().map(|own| ("own", own.name.clone()));
+    let choose = move |chosen| {
         stage.own_weights.set(None);
-        stage.edit(|link| link.model = (id == "shipped").then_some(Model::Shipped));
+        stage.edit(|link| link.model = trained(chosen));
     };
-    view! { <Choice label="Model" options value on_choose=choose /> }
+    view! {
+        <Choice
+            label="Model"
+            options=Signal::derive(move || listed().chain(own()).collect())
+            value=Signal::derive(move || own().map_or(id(stage.link.read().model), |(id, _)| id))
+            on_choose=choose
+        />
+        <Choice
+            label="Beside it"
+            options=Vec::from_iter([(id(None), "Nothing".to_owned())].into_iter().chain(listed().skip(1)))
+            value=stage.watch(move |link| id(link.beside))
+            on_choose=move |chosen| stage.edit(|link| link.beside = trained(chosen))
+        />
+    }
 }

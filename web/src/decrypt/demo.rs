@@ -2,7 +2,8 @@
 
 use cipherlens_core::ciphers::Cipher;
 use cipherlens_core::ciphers::classical::Classical;
-use cipherlens_core::{text, ucgan};
+use cipherlens_core::ucgan;
+use futures::future::OptionFuture;
 use leptos::prelude::*;
 
 use crate::host::{Beats, Client, Work, load_asset};
@@ -13,9 +14,18 @@ use crate::task::follow;
 use cipherlens_worker::protocol::decrypt::{Frame, Keys, Opening, Query, Setup};
 use cipherlens_worker::protocol::{Problem, Reply, Request, Result};
 
-const EXAMPLE: &str = "Meet me under the old clock at 9:15, and bring the blue notebook.";
-const LONGEST_MESSAGE: usize = 100_000;
-pub const SHIPPED_WEIGHTS: &str = "ucgan-compact.safetensors";
+impl Model {
+    /// None for the one that trains here.
+    pub fn asset(self) -> Option<&'static str> {
+        match self {
+            Self::Live => None,
+            Self::Shipped => Some(COMPACT_WEIGHTS),
+            Self::Paper => Some("ucgan-paper.safetensors"),
+        }
+    }
+}
+
+pub const COMPACT_WEIGHTS: &str = "ucgan-compact.safetensors";
 
 /// A cipher, or `None` for plaintext.
 pub type Domain = Option<Classical>;
@@ -31,18 +41,19 @@ impl Link {
             .map_or(Ok(Classical::Vigenere), |name| Ok(name.parse::<Cipher>()?.classical()?))
     }
 
-    /// As typed, or an example. The shipped model's example is the key that it was trained on.
+    /// The shipped weights of the model, and of the one beside it.
+    pub fn ucgan_assets(&self) -> [Option<&'static str>; 2] {
+        [self.model, self.beside].map(|model| model?.asset())
+    }
+
+    /// As typed, or an example. The shipped models' example is the key that they were trained on.
     pub fn classical_key(&self) -> String {
         let example = |cipher: Classical| match cipher {
-            _ if self.model == Some(Model::Shipped) => cipher.paper_key().to_owned(),
+            _ if self.ucgan_assets() != [None; 2] => cipher.paper_key().to_owned(),
             Classical::Vigenere => "lemon".to_owned(),
             _ => cipher.key_from_phrase("quick brown fox"),
         };
         self.key.clone().or_else(|| self.classical().ok().map(example)).unwrap_or_default()
-    }
-
-    pub fn message(&self) -> &str {
-        self.text.as_deref().unwrap_or(EXAMPLE)
     }
 
     fn keys(&self) -> Result<Keys> {
@@ -77,19 +88,15 @@ pub struct Exercise {
 impl Exercise {
     fn new(link: &Link) -> Result<Self> {
         let (keys, [from, to], message) =
-            (link.keys()?, link.direction()?, text::require(link.message())?);
-        if message.chars().count() > LONGEST_MESSAGE {
-            return Err(Problem(format!(
-                "The message is over {LONGEST_MESSAGE} characters. Use the command line."
-            )));
-        }
+            (link.keys()?, link.direction()?, link.checked_message()?);
+
         let [input, answer] = [from, to].map(|domain| keys.of(domain).apply(message));
         Ok(Self { from, to, input, answer, told: link.told == Some(Flag::On) })
     }
 
     fn query(&self, step: u32) -> Query {
-        let source = self.told.then(|| domain_id(self.from).to_owned());
-        Query { step, input: self.input.clone(), source, target: domain_id(self.to).to_owned() }
+        let [source, target] = [self.from, self.to].map(|domain| domain_id(domain).to_owned());
+        Query { step, input: self.input.clone(), source, told: self.told, target }
     }
 }
 
@@ -123,29 +130,36 @@ impl Demo {
         self.frame.with(|frame| frame.as_ref().map(part).unwrap_or_default())
     }
 
+    pub fn learned<T: Default>(self, part: impl FnOnce(&ucgan::LearnedCipher) -> T) -> T {
+        self.shown(|frame| frame.learned.as_ref().map(part).unwrap_or_default())
+    }
+
     /// A new key or model starts a new session. A new message does not.
     fn follow_keys(self) {
         let stage = self.stage;
-        let settings = stage.watch(|link| (link.seed(), link.model == Some(Model::Shipped)));
+        let settings = stage.watch(|link| (link.seed(), link.ucgan_assets()));
         let has_been_seen = stage.has_been_seen();
         follow(move || {
-            let (keys, (seed, is_shipped), own) =
+            let (keys, (seed, assets), own) =
                 (self.keys.get(), settings.get(), stage.own_weights.get());
             self.session.set(None);
             self.frame.set(None);
             stage.status.set(Status::Loading);
-            stage.assets.set(Vec::from_iter(is_shipped.then(|| SHIPPED_WEIGHTS.to_owned())));
+            stage.assets.set(assets.into_iter().flatten().map(str::to_owned).collect());
             has_been_seen.get().then_some(async move {
                 let keys = keys?;
+                let load = async |asset: Option<&str>| {
+                    OptionFuture::from(asset.map(load_asset)).await.transpose()
+                };
                 let weights = match own {
                     Some(own) => Some(own.bytes.to_vec()),
-                    None if is_shipped => Some(load_asset(SHIPPED_WEIGHTS).await?),
-                    None => None,
+                    None => load(assets[0]).await?,
                 };
+                let beside = load(assets[1]).await?.map(Into::into);
                 let client = stage
                     .worker(if weights.is_some() { Work::Glance } else { Work::Sustained })
                     .await?;
-                let setup = Setup { keys, seed, weights: weights.map(Into::into) };
+                let setup = Setup { keys, seed, weights: weights.map(Into::into), beside };
                 let Reply::DecryptStarted(opening) =
                     client.call(Request::StartDecrypt(setup)).await?
                 else {

@@ -10,14 +10,14 @@ use crate::ui::{Heatmap, Legend, Panel, cells};
 
 #[component]
 pub fn LetterMapPanel(demo: Demo) -> impl IntoView {
-    let period = Memo::new(move |_| demo.shown(|frame| frame.learned.maps.len()));
+    let period = Memo::new(move |_| demo.learned(|learned| learned.maps.len()));
     let chosen = RwSignal::new(0);
     let position = Memo::new(move |_| chosen.get() % period.get().max(1));
 
     // Shades are stretched while even the best guess is faint.
     let rows = Memo::new(move |_| {
         let map =
-            demo.shown(|frame| frame.learned.maps.get(position.get()).copied()).unwrap_or_default();
+            demo.learned(|learned| learned.maps.get(position.get()).copied()).unwrap_or_default();
         let scale =
             map.as_flattened().iter().fold(f32::EPSILON, |best, &chance| best.max(chance)).sqrt();
         map.iter().map(|row| row.iter().map(|chance| chance / scale).collect()).collect()
@@ -33,7 +33,7 @@ pub fn LetterMapPanel(demo: Demo) -> impl IntoView {
     // Under Vigenère, the letter that decrypts to `a` is the key's own letter.
     let key_letter = move |at| match demo.stage.hides(Secret::Key) {
         true => '?',
-        false => demo.shown(|frame| text::character(frame.learned.encryption().at(at)[0])),
+        false => demo.learned(|learned| text::character(learned.encryption().at(at)[0])),
     };
     let button = move |at: usize| {
         view! {

@@ -13,8 +13,8 @@ use super::host::follow_clicker;
 use super::playback::Transport;
 use super::stage::use_stage;
 use super::ui::{Alert, BackendBadge, OpenWeights};
+pub use demo::COMPACT_WEIGHTS;
 use demo::Demo;
-pub use demo::SHIPPED_WEIGHTS;
 
 #[component]
 pub fn DecryptView() -> impl IntoView {
@@ -30,7 +30,7 @@ pub fn DecryptView() -> impl IntoView {
         </div>
         <controls::Controls demo />
         <Alert />
-        <div class="board decrypt">
+        <div class="board decrypt" class:opaque=move || demo.shown(|frame| frame.learned.is_none())>
             <section class="panel texts">
                 <texts::Texts demo />
                 <Transport playback=demo.playback label=|step, last| format!("Step {step} of {last}") />
@@ -43,8 +43,9 @@ pub fn DecryptView() -> impl IntoView {
         </div>
         <div class="colophon"><BackendBadge /> <OpenWeights /></div>
         <p class="small-print">
-            "This is a compact UC-GAN. Unlike the model in the UC-GAN paper, it assumes that the cipher "
-            "swaps letters in a repeating pattern, and it finds the pattern's length by counting letters."
+            "“Learns now” and “Already trained” are a compact UC-GAN. Unlike the model in the UC-GAN paper, it "
+            "assumes that the cipher swaps letters in a repeating pattern, whose length it finds by counting letters. "
+            "“Paper’s network” is that paper’s generator, trained by a quicker recipe of ours that uses the same length."
         </p>
     }
 }

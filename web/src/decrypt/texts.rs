@@ -4,16 +4,15 @@ use cipherlens_core::text;
 use cipherlens_core::ucgan::{Reading, Verdict};
 use leptos::prelude::*;
 
+use super::controls::model_title;
 use super::demo::{Demo, Exercise, domain_id};
 use super::title;
-use crate::link::{Flag, Model, Secret};
-use crate::ui::Veil;
+use crate::link::Flag;
+use crate::ui::MessageField;
 use cipherlens_worker::protocol::decrypt::{Frame, SHADED_LETTERS};
 
 #[component]
 pub fn Texts(demo: Demo) -> impl IntoView {
-    let stage = demo.stage;
-    let message = stage.watch(|link| link.message().to_owned());
     let exercise = move || demo.exercise.get().ok();
     let input = Memo::new(move |_| exercise().map(|exercise| exercise.input).unwrap_or_default());
     let output_title = move || match exercise().and_then(|exercise| exercise.to) {
@@ -23,21 +22,14 @@ pub fn Texts(demo: Demo) -> impl IntoView {
     let has_untouched = move || pieces(&input.read()).any(|(_, kind)| kind == Kind::Untouched);
 
     view! {
-        <h2 id="message-title">"Your message"</h2>
-        <Veil secret=Secret::Message>
-            <textarea
-                id="message"
-                aria-labelledby="message-title"
-                rows="2"
-                spellcheck="false"
-                prop:value=message
-                on:input:target=move |event| stage.edit(|link| link.text = Some(event.target().value()))
-            />
-        </Veil>
+        <MessageField />
         <h2>"What the model gets"</h2>
         <p id="ciphertext" class="text" tabindex="0">{move || shade(&input.read(), &[])}</p>
         <h2>{output_title}</h2>
-        <p id="result" class="text" tabindex="0">{move || demo.shown(|frame| shade(&frame.output, &frame.confidences))}</p>
+        <div class="readings">
+            <p id="result" class="text" tabindex="0">{move || demo.shown(|frame| shade(&frame.output, &frame.confidences))}</p>
+            <Beside demo />
+        </div>
         <p class="key-to-marks">
             <span><span class="letter unsure">"Faint"</span> " letters are guesses."</span>
             <span hidden=move || !has_untouched()>
@@ -45,6 +37,26 @@ pub fn Texts(demo: Demo) -> impl IntoView {
             </span>
         </p>
         <Outcome demo />
+    }
+}
+
+#[component]
+fn Beside(demo: Demo) -> impl IntoView {
+    let model = demo.stage.watch(|link| link.beside.filter(|model| model.asset().is_some()));
+    let reading = move || {
+        demo.shown(|frame| {
+            frame.beside.as_ref().map(|beside| shade(&beside.text, &beside.confidences))
+        })
+    };
+    move || {
+        model.get().map(|model| {
+            view! {
+                <div>
+                    <p id="beside" class="text" tabindex="0">{reading}</p>
+                    <p class="caption">"Beside it: " {model_title(model)}</p>
+                </div>
+            }
+        })
     }
 }
 
@@ -99,7 +111,7 @@ fn Outcome(demo: Demo) -> impl IntoView {
     let stage = demo.stage;
     let judged = Memo::new(move |_| {
         let exercise = demo.exercise.get().ok()?;
-        let is_shipped = stage.link.read().model == Some(Model::Shipped);
+        let is_shipped = stage.link.read().ucgan_assets()[0].is_some();
         demo.shown(|frame| {
             (frame.step == demo.playback.last()).then(|| judge(frame, &exercise, is_shipped))
         })
@@ -140,7 +152,7 @@ fn judge(frame: &Frame, exercise: &Exercise, is_shipped: bool) -> (String, bool)
                 format!(
                     "{tally} With so little English to go on, the model took this for {guess}."
                 ),
-                !exercise.told,
+                !exercise.told && frame.learned.is_some(),
             )
         }
         _ if !frame.is_language => (format!("{tally} {}", Reading::NOT_LANGUAGE), false),

@@ -31,10 +31,7 @@ pub fn SuccessRate(demo: Demo) -> impl IntoView {
             } else {
                 format!(", key {}", opening.key)
             };
-            format!(
-                "{}, {} of {} rounds{key}. ",
-                cipher.spec.name, cipher.rounds, cipher.spec.full_rounds
-            )
+            format!("{cipher}{key}. ")
         })
     };
     let player = move || match &*demo.stage.own_weights.read() {

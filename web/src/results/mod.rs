@@ -6,7 +6,7 @@ mod ucgan;
 use cipherlens_worker::protocol::Result;
 use leptos::prelude::*;
 
-use super::decrypt::SHIPPED_WEIGHTS;
+use super::decrypt::COMPACT_WEIGHTS;
 use super::host::{Beats, follow_clicker, load_json};
 use super::link::Secret;
 use super::stage::{Status, use_stage};
@@ -88,7 +88,7 @@ pub fn ResultsView() -> impl IntoView {
         Some(async move {
             let (rows, report): (Vec<neuralcpa::Row>, ucgan::Report) =
                 (load_json(NEURALCPA_ROWS).await?, load_json(UCGAN_ROWS).await?);
-            let files = [NEURALCPA_ROWS, UCGAN_ROWS, SHIPPED_WEIGHTS].map(str::to_owned);
+            let files = [NEURALCPA_ROWS, UCGAN_ROWS, COMPACT_WEIGHTS].map(str::to_owned);
             stage.assets.set(rows.iter().map(neuralcpa::Row::weights).chain(files).collect());
             tables.set(Some((rows, report)));
             stage.status.set(Status::Done);

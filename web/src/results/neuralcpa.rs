@@ -27,6 +27,9 @@ pub struct Row {
     paper_accuracy: f64,
     paper_success_rate: f64,
     short: bool,
+    play_success_rate: Option<f64>,
+    play_instances: Option<u64>,
+    play_training_queries: Option<u64>,
 }
 
 impl Row {
@@ -51,7 +54,7 @@ pub fn Table(bench: Bench, rows: Vec<Row>) -> impl IntoView {
                 <table id="neuralcpa">
                     <thead>
                         <tr>
-                            {["Cipher", "Rounds", "Paper’s accuracy", "Our accuracy", "Paper’s wins", "Our wins", "Your accuracy", "Your wins", "Check"]
+                            {["Cipher", "Rounds", "Paper’s accuracy", "Our accuracy", "Paper’s wins", "Our wins", "Your accuracy", "Your wins", "Check", "All-out wins", "Its queries"]
                                 .map(|heading| view! { <th scope="col">{heading}</th> })}
                         </tr>
                     </thead>
@@ -60,7 +63,8 @@ pub fn Table(bench: Bench, rows: Vec<Row>) -> impl IntoView {
             </div>
             <p class="caption">
                 "† The model also worked out the last round’s key from its training pairs. "
-                "‡ With another reading of the paper’s difference. ▼ Short of the paper. ± is the 95% interval."
+                "‡ With another reading of the paper’s difference. ▼ Short of the paper. ± is the 95% interval. "
+                "All-out is our strongest player, not like for like: its queries are those before play, plus those in each game."
             </p>
         </Panel>
     }
@@ -102,6 +106,8 @@ fn line(bench: Bench, row: Row) -> impl IntoView {
             {figures.map(|(class, figure)| view! { <td class=class>{format!("{figure:.3}")}</td> })}
             {[yours(Score::accuracy), yours(Score::success_rate)]}
             <td>{button}</td>
+            <td class="ours">{row.play_success_rate.map(|wins| format!("{wins:.3}"))}</td>
+            <td>{row.play_training_queries.zip(row.play_instances).map(|(before, each)| format!("{} + {}", count(before), 2 * each))}</td>
         </tr>
     }
 }

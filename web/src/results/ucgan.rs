@@ -1,23 +1,14 @@
-use cipherlens_core::ucgan::Direction;
+use cipherlens_core::ucgan::paper::table_8;
+use cipherlens_core::ucgan::{Direction, Model};
 use cipherlens_worker::protocol::{Problem, Reply, Request, Result};
 use leptos::prelude::*;
 use serde::Deserialize;
 
 use super::{Bench, Subject};
-use crate::decrypt::{SHIPPED_WEIGHTS, title};
+use crate::decrypt::{COMPACT_WEIGHTS, title};
 use crate::host::{Work, load_asset};
 use crate::stage::{Stage, use_stage};
 use crate::ui::Panel;
-
-/// The UC-GAN paper's Table 8, in % of letters.
-const PAPER: [(&str, &str, f64); 6] = [
-    ("caesar", "plain", 99.40),
-    ("vigenere", "plain", 98.33),
-    ("substitution", "plain", 98.71),
-    ("plain", "caesar", 98.37),
-    ("plain", "vigenere", 97.72),
-    ("plain", "substitution", 99.82),
-];
 
 /// As `cipherlens eval --json` prints it.
 #[derive(Clone, Deserialize)]
@@ -35,19 +26,20 @@ struct Reported {
 #[component]
 pub fn Table(bench: Bench, report: Report) -> impl IntoView {
     let (stage, measured) = (use_stage(), RwSignal::new(Vec::new()));
-    let figure = |percent: f64| format!("{percent:.2}%");
-    let line = move |(from, to, paper): (&'static str, &'static str, f64)| {
-        let ours = report.directions.iter().find(|row| row.from == from && row.to == to);
+    let figure = |share: f64| format!("{:.2}%", 100.0 * share);
+    let line = move |Reported { from, to, accuracy }| {
+        let (name, paper) =
+            (format!("{} → {}", title(&from), title(&to)), table_8(Model::Paper, &from, &to));
         let yours = move || {
             let row =
                 measured.get().into_iter().find(|row: &Direction| row.from == from && row.to == to);
-            row.map(|row| figure(100.0 * row.accuracy.value))
+            row.map(|row| figure(row.accuracy.value))
         };
         view! {
             <tr>
-                <th scope="row">{format!("{} → {}", title(from), title(to))}</th>
-                <td>{figure(paper)}</td>
-                <td class="ours">{ours.map(|row| figure(100.0 * row.accuracy))}</td>
+                <th scope="row">{name}</th>
+                <td>{paper.map(figure)}</td>
+                <td class="ours">{figure(accuracy)}</td>
                 <td class="yours">{yours}</td>
             </tr>
         }
@@ -63,7 +55,7 @@ pub fn Table(bench: Bench, report: Report) -> impl IntoView {
                     <thead>
                         <tr>{["Direction", "Paper", "Ours", "Yours"].map(|heading| view! { <th scope="col">{heading}</th> })}</tr>
                     </thead>
-                    <tbody>{PAPER.map(line)}</tbody>
+                    <tbody>{report.directions.into_iter().map(line).collect_view()}</tbody>
                 </table>
             </div>
             <div id="measure-ucgan">{bench.offer(Subject::Ucgan, move || measure(stage, measured))}</div>
@@ -72,7 +64,7 @@ pub fn Table(bench: Bench, report: Report) -> impl IntoView {
 }
 
 async fn measure(stage: Stage, measured: RwSignal<Vec<Direction>>) -> Result<()> {
-    let weights = load_asset(SHIPPED_WEIGHTS).await?.into();
+    let weights = load_asset(COMPACT_WEIGHTS).await?.into();
     let client = stage.worker(Work::Glance).await?;
     let Reply::UcganMeasured { directions } =
         client.call(Request::MeasureUcgan { weights }).await?

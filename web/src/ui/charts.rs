@@ -27,6 +27,11 @@ impl Series {
         Self { class, path }
     }
 
+    pub fn bars(class: &'static str, heights: &[f64]) -> Self {
+        let spaced = heights.iter().flat_map(|&height| [height, height, height, 0.0]);
+        Self::histogram(class, &Vec::from_iter(spaced))
+    }
+
     pub fn histogram(class: &'static str, heights: &[f64]) -> Self {
         let edge = |bin: usize| bin as f64 / heights.len() as f64;
         let tops =

@@ -1,12 +1,10 @@
-use cipherlens_core::Rng;
 use cipherlens_core::weights::{LARGEST_FILE, WeightsError};
 use js_sys::Uint8Array;
 use leptos::prelude::*;
 use wasm_bindgen_futures::{JsFuture, spawn_local};
 use web_sys::File;
 
-use super::{Icon, IconButton};
-use crate::host::{fresh_seed, thrown};
+use crate::host::thrown;
 use crate::link::Secret;
 use crate::stage::{OwnWeights, Status, use_stage};
 use cipherlens_worker::protocol::Result;
@@ -39,17 +37,6 @@ pub fn Choice(
             </select>
         </label>
     }
-}
-
-/// Its randomness owes nothing to the link's seed, which the attack's randomness comes from.
-#[component]
-pub fn Dice(draw_key: impl Fn(&mut Rng) -> String + 'static) -> impl IntoView {
-    let stage = use_stage();
-    let roll = move || {
-        let key = draw_key(&mut fresh_seed().stream("dice"));
-        stage.edit(|link| link.key = Some(key));
-    };
-    view! { <IconButton icon=Icon::DICE on_press=roll /> }
 }
 
 /// While the secret is hidden, its children are not in the page at all.

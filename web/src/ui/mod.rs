@@ -2,11 +2,13 @@
 
 mod charts;
 mod controls;
+mod fields;
 mod icons;
 mod notices;
 
 pub use charts::{Heatmap, Legend, Plot, Series, cells};
-pub use controls::{Choice, Dice, OpenWeights, Settings, Veil};
+pub use controls::{Choice, OpenWeights, Settings, Veil};
+pub use fields::{BlockFields, KeyField, MessageField};
 pub use icons::{Icon, IconButton};
 pub use notices::{Alert, BackendBadge};
 

@@ -6,12 +6,14 @@ use cipherlens_core::ciphers::Cipher;
 use cipherlens_core::ciphers::classical::Classical;
 use cipherlens_core::text::{self, Rows};
 use cipherlens_core::ucgan::{
-    self, Card, Corpus, Direction, DomainCard, Losses, Settings, Training, Translator,
+    self, AnyModel, Card, Corpus, Direction, DomainCard, Losses, Settings, Training, Translation,
+    Translator,
 };
 use cipherlens_core::weights::Weights;
 
 use crate::protocol::Result;
 use crate::protocol::decrypt::{Frame, Keys, Opening, Query, SHADED_LETTERS, Setup};
+use crate::reader::Reader;
 
 /// Plenty for the longest key, and quick to make.
 const ROWS: usize = 2400;
@@ -26,11 +28,14 @@ pub struct Session<B: AutodiffBackend> {
     losses: Vec<Losses>,
     /// Empty until training ends.
     domains: Vec<DomainCard>,
+    /// One of the paper's networks, in place of `models`.
+    network: Option<Reader<B::InnerBackend>>,
+    beside: Option<Reader<B::InnerBackend>>,
 }
 
 impl<B: AutodiffBackend> Session<B> {
     pub async fn start(
-        Setup { keys, seed, weights }: Setup,
+        Setup { keys, seed, weights, beside }: Setup,
         device: &B::Device,
     ) -> Result<(Self, Opening)> {
         let mut session = Self {
@@ -41,11 +46,25 @@ impl<B: AutodiffBackend> Session<B> {
             accuracies: Vec::new(),
             losses: Vec::new(),
             domains: Vec::new(),
+            network: None,
+            beside: None,
         };
+        if let Some(bytes) = beside {
+            session.beside =
+                Some(Reader::new(AnyModel::load(&Weights::from_bytes(&bytes)?, device).await?));
+        }
         if let Some(bytes) = weights {
             let weights = Weights::from_bytes(&bytes)?;
             session.domains = weights.card::<Card>()?.domains;
-            session.record(Translator::load::<B::InnerBackend>(&weights, device).await?);
+            match AnyModel::load(&weights, device).await? {
+                AnyModel::Compact(model) => session.record(model),
+                network => {
+                    let network = session.network.insert(Reader::new(network));
+                    session
+                        .accuracies
+                        .extend(network.accuracy(&session.keys.key, &session.test).await);
+                }
+            }
             return Ok((session, Opening { last_step: 0, samples: None }));
         }
 
@@ -64,15 +83,37 @@ impl<B: AutodiffBackend> Session<B> {
         Ok((session, Opening { last_step: settings.steps as u32, samples }))
     }
 
-    /// Trains for one step at most, so that no request takes long.
     pub async fn show(&mut self, query: &Query) -> Result<Frame> {
+        let mut frame = match &mut self.network {
+            None => self.show_compact(query).await?,
+            Some(network) => {
+                let Translation { text, confidences, cipher, log_odds } =
+                    network.read(query).await?;
+                Frame {
+                    output: text,
+                    confidences,
+                    source: if log_odds.is_some() { cipher } else { query.source.clone() },
+                    is_language: log_odds.is_none_or(|log_odds| log_odds > 0.0),
+                    accuracies: self.accuracies.clone(),
+                    ..Frame::default()
+                }
+            }
+        };
+        if let Some(beside) = &mut self.beside {
+            frame.beside = Some(beside.read(query).await?);
+        }
+        Ok(frame)
+    }
+
+    /// Trains for one step at most, so that no request takes long.
+    async fn show_compact(&mut self, query: &Query) -> Result<Frame> {
         if query.step as usize >= self.models.len() {
             self.train().await?;
         }
         let step = (query.step as usize).min(self.models.len() - 1);
         let model = &self.models[step];
 
-        let told = query.source.as_deref().map(|name| model.find(name)).transpose()?;
+        let told = query.told.then(|| model.find(&query.source)).transpose()?;
         let reading = model.decrypt(&query.input, told);
         let (source, target) =
             (&model.ciphers()[reading.source], &model.ciphers()[model.find(&query.target)?]);
@@ -92,7 +133,8 @@ impl<B: AutodiffBackend> Session<B> {
             beliefs: names.zip(model.beliefs(&query.input)).collect(),
             source: source.name.clone(),
             is_language: reading.log_odds > 0.0,
-            learned: learned.clone(),
+            learned: Some(learned.clone()),
+            beside: None,
             accuracies: self.accuracies[..=step].to_vec(),
             losses: self.losses[..step].to_vec(),
             verdict: judged.filter(|_| step == self.losses.len()).map(|domain| domain.verdict),

@@ -3,7 +3,7 @@
 use burn::prelude::Backend;
 use burn::tensor::backend::AutodiffBackend;
 use cipherlens_core::ciphers::block::Key;
-use cipherlens_core::ciphers::oracle;
+use cipherlens_core::ciphers::{CipherError, oracle};
 use cipherlens_core::neuralcpa::{
     self, Card, Distinguisher, Game, Keying, Settings, Target, Training, Trial,
 };
@@ -37,27 +37,25 @@ impl<B: AutodiffBackend> Warmup<B> {
         let (target, player) = match player {
             Player::Trained(bytes) => {
                 let weights = Weights::from_bytes(&bytes)?;
-                let mut card: Card = weights.card()?;
+                let card: Card = weights.card()?;
                 key = key.or(card.key.clone());
-                if key.is_none() && card.target.keying == Keying::Fixed {
+                if card.target.cipher.spec.is_custom() {
+                    return Err(CipherError::CustomKey.into());
+                } else if key.is_none() && card.target.keying == Keying::Fixed {
                     return Err(Problem(
                         "These weights were trained on a key that they do not hold. Type it in."
                             .to_owned(),
                     ));
                 }
-                // Whatever it trained on, it plays against the one key that the visitor sees.
-                card.target.keying = Keying::Fixed;
-                (card.target, Source::Weights(Weights::new(&card, weights.tensors)))
+                (card.target, Source::Weights(weights))
             }
             Player::Untrained(cipher) => {
                 let target = Target::new(cipher, Keying::Any);
-                let practice_key = cipher.spec.random_key(&mut seed.stream("practice key"));
-                let oracle = oracle::seal(cipher, &practice_key, seed.stream("oracle"));
-                let settings =
-                    Settings { pairs: TRAINING_PAIRS, batch: 500, ..Settings::default() };
+                let oracle = oracle::simulate(cipher, &mut seed.stream("practice"));
+                let settings = Settings { pairs: TRAINING_PAIRS, ..Settings::default() };
                 let training =
                     Training::new(target, oracle, settings, seed.stream("attack"), device);
-                (Target::new(cipher, Keying::Fixed), Source::Training(Box::new(training)))
+                (target, Source::Training(Box::new(training)))
             }
         };
         let spec = target.cipher.spec;
@@ -88,7 +86,9 @@ impl<B: AutodiffBackend> Warmup<B> {
             }
         };
         let referee = oracle::seal(target.cipher, &self.key, seed.stream("referee"));
-        let mut game = Game::new(player, referee, u64::MAX, seed.stream("player"));
+        // Whatever it trained on, it plays against the one key that the visitor sees.
+        let (target, team) = (Target { keying: Keying::Fixed, ..target }, vec![player.into()]);
+        let mut game = Game::for_team(target, team, referee, u64::MAX, seed.stream("player"));
 
         let mut trials = game.play(trials_per_step).await?;
         let score_range = central_range(&trials);

@@ -3,6 +3,8 @@
 mod decrypt;
 mod game;
 pub mod protocol;
+mod reader;
+mod recover;
 
 use burn::tensor::backend::AutodiffBackend;
 use cipherlens_core::selfcheck;
@@ -42,6 +44,7 @@ enum Session<B: AutodiffBackend> {
     Decrypt(Box<decrypt::Session<B>>),
     Warmup(Box<game::Warmup<B>>),
     Game(Box<game::Tournament<B::InnerBackend>>),
+    Recover(Box<recover::Session<B::InnerBackend>>),
 }
 
 impl<B: AutodiffBackend> Worker<B> {
@@ -76,6 +79,13 @@ impl<B: AutodiffBackend> Worker<B> {
             },
             (Request::ShowGame { step }, Session::Game(tournament)) => {
                 Reply::Game(tournament.show(step).await?)
+            }
+            (Request::StartRecover(setup), _) => {
+                self.session = Session::Recover(Box::new(recover::Session::start(setup, device)?));
+                Reply::RecoverStarted
+            }
+            (Request::ShowRecover { step, ciphertext }, Session::Recover(session)) => {
+                Reply::Recover(session.show(step, &ciphertext).await?)
             }
             _ => return Err(Problem::out_of_turn()),
         })

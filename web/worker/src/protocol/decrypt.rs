@@ -1,6 +1,6 @@
 use cipherlens_core::Seed;
 use cipherlens_core::ciphers::classical::{Classical, LetterMap};
-use cipherlens_core::ucgan::{LearnedCipher, Losses, Verdict};
+use cipherlens_core::ucgan::{LearnedCipher, Losses, Translation, Verdict};
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
@@ -29,6 +29,8 @@ pub struct Setup {
     pub seed: Seed,
     /// With none, a model is trained here.
     pub weights: Option<ByteBuf>,
+    /// A second model, to read the same message.
+    pub beside: Option<ByteBuf>,
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -38,16 +40,17 @@ pub struct Opening {
     pub samples: Option<[String; 2]>,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Query {
     pub step: u32,
     pub input: String,
-    /// The input's domain, if the model is to be told.
-    pub source: Option<String>,
+    pub source: String,
+    /// Whether the model is told the source.
+    pub told: bool,
     pub target: String,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Frame {
     /// Short of the step asked for while training is still catching up.
     pub step: u32,
@@ -58,13 +61,14 @@ pub struct Frame {
     pub beliefs: Vec<(String, f32)>,
     pub source: String,
     pub is_language: bool,
-    /// What the model has made of the visitor's cipher.
-    pub learned: LearnedCipher,
+    /// What a compact model has made of the visitor's cipher. The others have no such map.
+    pub learned: Option<LearnedCipher>,
     /// On a held-out passage, after each step so far.
     pub accuracies: Vec<f32>,
     pub losses: Vec<Losses>,
     /// Only at the last step.
     pub verdict: Option<Verdict>,
+    pub beside: Option<Translation>,
 }
 
 /// Drawing more letters one by one would hold up the page.

@@ -5,6 +5,7 @@
 
 pub mod decrypt;
 pub mod game;
+pub mod recover;
 
 use cipherlens_core::ucgan::Direction;
 use serde::{Deserialize, Serialize};
@@ -25,6 +26,11 @@ pub enum Request {
     ShowGame {
         step: u32,
     },
+    StartRecover(recover::Setup),
+    ShowRecover {
+        step: u32,
+        ciphertext: String,
+    },
 }
 
 #[derive(Serialize, Deserialize)]
@@ -42,6 +48,8 @@ pub enum Reply {
     },
     GameReady(game::Opening),
     Game(game::Frame),
+    RecoverStarted,
+    Recover(recover::Frame),
     Failed(Problem),
     /// The worker has panicked, and will answer nothing more.
     Crashed(Problem),
