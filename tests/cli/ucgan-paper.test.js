@@ -150,10 +150,11 @@ test("an experiment makes each run once, and tabulates them beside the paper", (
   assert.deepEqual(json(command).rows, rows);
   assert.equal(statSync(file("table8/tuned.safetensors")).mtimeMs, written);
   assertRefused(`${command} --warmup 1`, /exists.*--force/);
+  assertRefused(command.replace("--rows 60", "--rows 90"), /exists.*--force/);
 
   const runs = (name) =>
     new Set(json(`experiment ${name} ${TINY} --steps 1 --out ${name}`).rows.map(({ run }) => run)).size;
-  assert.deepEqual(["table7", "ablation"].map(runs), [5, 8]);
+  assert.deepEqual(["table7", "ablation"].map(runs), [5, 9]);
 });
 
 test("options that make no sense are refused", () => {

@@ -238,10 +238,14 @@ def pix2pix() -> dict[str, Tensor]:
     }
 
 
-def trigram_frequencies(domain: int, phase: int, period: int) -> Tensor:
-    first, second, third = ROWS[domain].unfold(1, 3, 1)[:, phase::period].flatten(0, 1).T
-    counts = torch.zeros(LETTERS, LETTERS, LETTERS)
-    return counts.index_put((first, second, third), torch.tensor(1 / len(first)), accumulate=True)
+def trigram_frequencies(domain: int, phases: int) -> Tensor:
+    """[phase, first, second, third]. Plaintext's are the same at every phase."""
+    period, frequencies = len(KEYS[domain]), torch.zeros(phases, LETTERS, LETTERS, LETTERS)
+    for phase in range(phases):
+        trigrams = ROWS[domain].unfold(1, 3, 1)[:, phase % period :: period].flatten(0, 1)
+        share = torch.tensor(1 / len(trigrams))
+        frequencies[phase].index_put_(tuple(trigrams.T), share, accumulate=True)
+    return frequencies
 
 
 def balance(maps: Tensor) -> Tensor:
@@ -251,6 +255,7 @@ def balance(maps: Tensor) -> Tensor:
 
 
 def tuned() -> dict[str, Tensor]:
+    """Half way through a run, where its schedules are concerned."""
     generator, critic = TiedGenerator(labels=len(KEYS)), Module("critic")
     sources, targets = [0, 0, 1, 2], [1, 2, 0, 0]
     probes = torch.arange(LETTERS).repeat(len(sources), PERIOD)
@@ -263,14 +268,14 @@ def tuned() -> dict[str, Tensor]:
         sums = table.reshape(-1, period, LETTERS, LETTERS).sum(0)
         maps = F.normalize(sums + 0.01 / LETTERS, p=1, dim=2)
         uses.append(maps.sum(1))
+        given, wanted = (trigram_frequencies(domain, period) for domain in (source, target))
+        balanced = balance(maps)
+        emphasis = (LETTERS * given.sum((2, 3))[..., None] + 0.01) ** -0.75
+        balanced.register_hook(emphasis.mul)
         for phase in range(period):
-            given, wanted = (
-                trigram_frequencies(domain, phase if domain else 0, period if domain else 1)
-                for domain in (source, target)
-            )
-            three_maps = (balance(maps)[(phase + offset) % period] for offset in range(3))
-            rewritten = torch.einsum("abc,ax,by,cz->xyz", given, *three_maps)
-            real.append(wanted.flatten() / (period * len(sources)))
+            three_maps = (balanced[(phase + offset) % period] for offset in range(3))
+            rewritten = torch.einsum("abc,ax,by,cz->xyz", given[phase], *three_maps)
+            real.append(wanted[phase].flatten() / (period * len(sources)))
             fake.append(rewritten.flatten() / (period * len(sources)))
 
     use, real_trigrams, fake_trigrams = torch.cat(uses), torch.stack(real), torch.stack(fake)
@@ -280,7 +285,7 @@ def tuned() -> dict[str, Tensor]:
         (1.0, (fake_trigrams * (scores - 1).square()).sum()),
         (0.03, F.cross_entropy(back, probes[:2])),
         (0.05, (use - 1 - use.log()).mean()),
-        (0.01, torch.xlogy(tables, tables).sum(2).mean()),
+        (0.005, torch.xlogy(tables, tables).sum(2).mean()),
     ]
     mistaken = (real_trigrams * (scores - 1).square() + fake_trigrams * scores.square()).sum()
     return {

@@ -16,7 +16,7 @@ const COLOURS: [RGBColor; 6] = [
     RGBColor(86, 180, 233),
 ];
 
-/// One line for each direction. A ring at the right edge is the paper's final figure.
+/// One line for each direction. A ring at the right edge is the paper's best figure.
 pub fn svg(card: &Card) -> Result<String> {
     let mut svg = String::new();
     {
@@ -60,7 +60,7 @@ pub fn svg(card: &Card) -> Result<String> {
         }
         let y = 24 + 22 * card.directions.len() as i32;
         legend.draw(&Circle::new((10, y + 6), 5, BLACK.stroke_width(2)))?;
-        legend.draw(&Text::new("the paper's final figure", (28, y), FONT))?;
+        legend.draw(&Text::new("the paper's Table 8", (28, y), FONT))?;
         page.present()?;
     }
     Ok(svg)

@@ -58,6 +58,10 @@ impl Exam {
         Ok(Self { keys, rows: spread(&rows, most).cloned().collect() })
     }
 
+    pub fn letters(&self) -> u64 {
+        (self.rows.len() * ROW) as u64
+    }
+
     /// Every direction, on at most `rows` whole rows.
     pub async fn whole_rows(
         &self,

@@ -197,11 +197,8 @@ impl Arguments {
         if out.path.exists() {
             let card: Card = store::load(&out.path)?.card()?;
             let lesson = Lesson::new(&self.text, ciphers, method.model(), card.provenance.seed)?;
-            let settings = AnySettings::Paper(budget.paper(method.clone(), &lesson)?);
-            if card.settings == settings
-                && card.corpus == lesson.corpus
-                && accepts_seed(context, lesson.seed)
-            {
+            let settings = budget.paper(method.clone(), &lesson)?;
+            if accepts_seed(context, lesson.seed) && is_result_of(&card, settings, &lesson)? {
                 return Ok(card);
             }
         }
@@ -220,6 +217,16 @@ impl Arguments {
         file.check()?;
         file.save(contents)
     }
+}
+
+fn is_result_of(card: &Card, settings: paper::Settings, lesson: &Lesson) -> Result<bool> {
+    let steps_per_epoch = settings.steps_per_epoch(&lesson.plain, &lesson.traffic) as f64;
+    // JSON may have changed the last bit of the card's learning rate.
+    let as_saved = serde_json::from_str(&serde_json::to_string(&settings)?)?;
+    Ok(card.settings == AnySettings::Paper(as_saved)
+        && card.corpus == lesson.corpus
+        && card.history.iter().all(|at| (at.step as f64 / at.epoch).round() == steps_per_epoch)
+        && card.directions.iter().all(|way| way.accuracy.trials == lesson.exam.letters()))
 }
 
 fn rows_of(run: &str, card: &Card) -> impl Iterator<Item = Row> {

@@ -27,6 +27,7 @@ use crate::ucgan::Domain;
 type B = Autodiff<Flex>;
 
 const DOMAINS: usize = 3;
+const HALF_WAY: f32 = 0.5;
 const TOLERANCE: f32 = 1e-3;
 
 static FIXTURE: LazyLock<SafeTensors> = LazyLock::new(|| {
@@ -230,10 +231,10 @@ fn the_tuned_recipe_matches_pytorch_and_unties_to_the_same_function() {
     assert_digest("tuned/output", untied.letters.inner());
 
     let maps = tuned.maps(&batch, &fake);
-    let trigrams = tuned.trigrams(maps.clone());
+    let trigrams = tuned.trigrams(maps.clone(), HALF_WAY);
     let mut loss = vec![term("adversarial", 1.0, critic().0.unconvincing(trigrams.clone()))];
     loss.extend(
-        pollster::block_on(tuned.consistency(&generator, &batch, &fake, maps, 1.0)).unwrap(),
+        pollster::block_on(tuned.consistency(&generator, &batch, &fake, maps, HALF_WAY)).unwrap(),
     );
     parameters.check("tuned/generator", loss);
 

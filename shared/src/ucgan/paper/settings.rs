@@ -37,6 +37,8 @@ pub enum Change {
     HardLetters,
     /// The critic sees letter maps that are balanced to use each output letter once.
     Balancing,
+    /// The critic's gradient is stronger for rare letters than their frequency would make it.
+    Emphasis,
     /// A reward for doubt, which fades, so that rare letters are not settled too early.
     Doubt,
     /// Every row teaches every letter at every key position, even those that it lacks.
@@ -44,12 +46,13 @@ pub enum Change {
 }
 
 impl Change {
-    pub const ALL: [Self; 7] = [
+    pub const ALL: [Self; 8] = [
         Self::Tying,
         Self::TrigramCritic,
         Self::CollapsePenalty,
         Self::HardLetters,
         Self::Balancing,
+        Self::Emphasis,
         Self::Doubt,
         Self::Tables,
     ];
@@ -146,10 +149,10 @@ impl Settings {
         // Under Adam, a layer's output moves in proportion to its width.
         let scaled_rate = 0.5 / width.max(128) as f64;
         let (batch, steps, learning_rate, warmup) = match method {
-            Method::Tuned { .. } => (12, 1500, scaled_rate, 100),
+            Method::Tuned { .. } => (12, 1000, scaled_rate, 100),
             Method::Published => (BATCH, 138_000, 1.8e-4, 5000),
             Method::CipherGan => (BATCH, 138_000, 2e-4, 2500),
-            Method::Pix2Pix { .. } => (8, 3000, scaled_rate / 5.0, 100),
+            Method::Pix2Pix { .. } => (8, 2000, scaled_rate / 5.0, 100),
         };
         let size = Size { width, ..Size::PAPER };
         Self { method, size, batch, steps, learning_rate, warmup, precision: Precision::Full }

@@ -20,6 +20,9 @@ use crate::ucgan::networks::squared_error;
 /// A letter that the batch lacks counts as seen this often, and read as any letter.
 const UNSEEN: f32 = 0.01;
 
+/// No letter counts as rarer than this, beside the mean.
+const RAREST: f32 = 0.01;
+
 pub struct Slots<B: Backend> {
     /// Each direction's first slot and period.
     directions: Vec<(usize, usize)>,
@@ -81,6 +84,16 @@ impl<B: Backend> Slots<B> {
         let outputs = output.letters.clone().flatten::<2>(0, 1);
         let sums = prior.select_assign(0, indices(cells, &device), outputs, IndexingUpdateOp::Add);
         (sums.clone() / sums.sum_dim(1)).reshape([self.count(), LETTERS, LETTERS])
+    }
+
+    /// Leaves `maps` as they are, but scales each given letter's gradient by a `power` of its rarity.
+    /// Otherwise q would pull on the shared weights a hundredth as hard as e.
+    pub fn emphasise(&self, maps: Tensor<B, 3>, power: f32) -> Tensor<B, 3> {
+        let counts =
+            self.source.clone().reshape([self.count(), LETTERS, LETTERS * LETTERS]).sum_dim(2);
+        let commonness = counts.clone() / counts.mean_dim(1).clamp_min(f32::MIN_POSITIVE);
+        let fixed = maps.clone().detach();
+        (maps - fixed.clone()) * (commonness + RAREST).powf_scalar(-power) + fixed
     }
 
     /// Frequencies `[slot, trigram]` in the source, once `maps` have rewritten it.

@@ -25,6 +25,10 @@ const RECONSTRUCTION: f32 = 0.03;
 const CERTAINTY: f32 = 0.01;
 const CRITIC_RATE: f64 = 0.1;
 
+/// The power of rarity that [`Change::Emphasis`] reaches half way through. It starts from zero,
+/// because common letters must lead the way: rare ones alone can settle on a wrong key.
+const EMPHASIS: f32 = 0.75;
+
 /// Rows are cut to a random length from this up, and padded again. Their source is then harder
 /// to tell, which teaches short messages and leaves a margin on whole rows.
 const SHORTEST: usize = 20;
@@ -87,8 +91,11 @@ impl<B: Backend> Tuned<B> {
     }
 
     /// What the critic is shown.
-    pub fn trigrams(&self, maps: Tensor<B, 3>) -> Tensor<B, 2> {
-        self.slots.rewrite(if self.method.makes(Change::Balancing) { balance(maps) } else { maps })
+    pub fn trigrams(&self, maps: Tensor<B, 3>, remaining: f32) -> Tensor<B, 2> {
+        let maps = if self.method.makes(Change::Balancing) { balance(maps) } else { maps };
+        let power = EMPHASIS * (2.0 * (1.0 - remaining)).min(1.0);
+        let is_emphatic = self.method.makes(Change::Emphasis);
+        self.slots.rewrite(if is_emphatic { self.slots.emphasise(maps, power) } else { maps })
     }
 
     /// The part of the generator's loss that needs no judge.
@@ -124,7 +131,7 @@ impl<B: AutodiffBackend> Tuned<B> {
 
         let mut loss = match turn.judges.network.critic.clone() {
             Some(critic) => {
-                let trigrams = self.trigrams(maps.clone());
+                let trigrams = self.trigrams(maps.clone(), turn.remaining);
                 let mistaken = critic.mistaken(&self.slots, trigrams.clone().detach());
                 turn.improve_judges(vec![term("adversarial", 1.0, mistaken)], CRITIC_RATE);
                 let improved = turn.judges.network.critic.as_ref().unwrap_or(&critic);
