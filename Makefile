@@ -25,7 +25,7 @@ site:
 	trunk build
 
 test: lint build site
-	cargo test --locked --release --package cipherlens-core
+	cargo test --locked --release
 	node --test --test-concurrency=1 --test-reporter=spec tests/*/*.test.js
 
 lint:

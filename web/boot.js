@@ -78,8 +78,19 @@
   };
   Object.assign(window, { cipherlens });
 
+  // A slide deck says that a slide has begun as soon as its frame loads, before the wasm can listen.
+  /** @type {unknown[]} */
+  const early = [];
+  const keep = (/** @type {MessageEvent} */ { data }) => early.push(data);
+  addEventListener("message", keep);
+  const replay = () => {
+    removeEventListener("message", keep);
+    for (const data of early) dispatchEvent(new MessageEvent("message", { data }));
+  };
+
   program("page")
     .then(([glue, wasm]) => new Function(`${glue}; return wasm_bindgen`)()({ module_or_path: wasm }))
+    .then(replay)
     .catch((error) => {
       document.documentElement.dataset.state = "error";
       document

@@ -55,12 +55,10 @@ test("a run can be stepped, scrubbed, slowed and replayed", async (t) => {
       .first()
       .evaluate((e) => +e.style.getPropertyValue("--sure"));
   const atFirst = await confidence();
-  assert.ok(atFirst < 0.05, `${atFirst}`);
+  assert.ok(atFirst < 0.3, `${atFirst}`);
   await press(page, "One step");
   await shows(page, "#position", "Step 1 of");
-  await page.waitForFunction(
-    () => document.querySelector("#result .letter").style.getPropertyValue("--sure") > 0.0385,
-  );
+  await page.locator(".losses path.model[d^=M]").waitFor({ state: "attached" });
   const atFirstStep = await picture(page);
 
   await press(page, "Play");

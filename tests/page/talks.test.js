@@ -19,7 +19,7 @@ async function deck(t, slide) {
     <div class="reveal"><div class="slides">
       <section>Before</section><section>${slide}</section><section>After</section>
     </div></div>
-    <script>Reveal.initialize({ transition: "none" })</script>`;
+    <script>Reveal.initialize()</script>`;
   file("deck.html", `<!doctype html>${body}`);
   await page.goto(`${decks}deck.html`);
   const isAt = (index) => page.waitForFunction((index) => Reveal.getIndices().h === index, index);

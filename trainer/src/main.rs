@@ -64,9 +64,9 @@ enum Command {
     /// Play the chosen-plaintext game as strongly as we can
     Play(neuralcpa::play::Arguments),
     /// Find the whole key of round-reduced SIMON or SPECK
-    Recover(neuralcpa::recover::Arguments),
+    Recover(oracle::AtRounds),
     /// Find good input differences
-    Search(neuralcpa::search::Arguments),
+    Search(oracle::AtRounds),
     /// Search, train and measure a cipher round by round
     Sweep(neuralcpa::sweep::Arguments),
     /// Hold a key, and answer the requests of an attack's --oracle

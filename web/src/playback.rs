@@ -4,6 +4,8 @@ use gloo_timers::future::TimeoutFuture;
 use js_sys::Date;
 use leptos::prelude::*;
 
+use super::host::Beats;
+use super::link::Secret;
 use super::stage::{Stage, Status, use_stage};
 use super::ui::{Icon, IconButton, time_left};
 use cipherlens_worker::protocol::Result;
@@ -80,8 +82,22 @@ impl Playback {
         })
     }
 
-    /// A clicker's press: play, or else skip to the end. False if the run is over.
-    pub fn forward(self) -> bool {
+    fn go_to(self, step: u32) {
+        self.paused.set(true);
+        self.step.set(step.min(self.last.get_untracked()));
+    }
+
+    fn replay(self) {
+        self.step.set(0);
+        self.paused.set(false);
+    }
+}
+
+impl Beats for Playback {
+    const SECRETS: &[Secret] = &Secret::ALL;
+
+    /// Plays, or else skips to the end.
+    fn forward(self) -> bool {
         let last = self.last.get_untracked();
         if self.step.get_untracked() == last && self.stage.status.get_untracked() != Status::Loading
         {
@@ -95,21 +111,11 @@ impl Playback {
         true
     }
 
-    /// A clicker's press: back to the start. False if already there.
-    pub fn back(self) -> bool {
+    /// Goes back to the start.
+    fn back(self) -> bool {
         let had_started = self.step.get_untracked() > 0;
         self.go_to(0);
         had_started
-    }
-
-    fn go_to(self, step: u32) {
-        self.paused.set(true);
-        self.step.set(step.min(self.last.get_untracked()));
-    }
-
-    fn replay(self) {
-        self.step.set(0);
-        self.paused.set(false);
     }
 }
 

@@ -34,11 +34,7 @@ const TRAINING_QUERIES: u64 = 20_000_000;
 #[derive(clap::Args)]
 pub struct Arguments {
     #[command(flatten)]
-    subject: oracle::Arguments,
-
-    /// How many of its rounds are run
-    #[arg(long)]
-    rounds: usize,
+    attacked: oracle::AtRounds,
 
     /// Games to play
     #[arg(long, default_value_t = TRIALS, value_parser = value_parser!(u64).range(1..=MOST_TRIALS))]
@@ -50,15 +46,15 @@ pub struct Arguments {
 }
 
 pub async fn run(arguments: Arguments, context: &Context) -> Result<()> {
-    let Arguments { subject, rounds, trials, instances } = arguments;
-    let (cipher, seed) = (subject.spec()?.reduced(rounds)?, context.seed());
+    let Arguments { attacked, trials, instances } = arguments;
+    let (cipher, seed) = (attacked.cipher()?, context.seed());
     let most = MOST_TRIALS / u64::from(instances);
     if trials > most {
         refuse!(
             "{trials} trials would not fit in memory. Ask for {most} or fewer, or for fewer --instances."
         );
     }
-    let oracle = subject.victim(Tosser::Oracle, seed)?.oracle(cipher, seed, "oracle");
+    let oracle = attacked.subject.victim(Tosser::Oracle, seed)?.oracle(cipher, seed, "oracle");
     let device = context.device(Workload::Light).await?;
     context.print(&play(cipher, oracle, instances, trials, seed, &device).await?)
 }

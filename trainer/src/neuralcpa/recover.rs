@@ -9,23 +9,13 @@ use serde_json::json;
 
 use crate::context::Context;
 use crate::devices::{Backend, Device, Workload};
-use crate::oracle::{self, Tosser};
+use crate::oracle::{AtRounds, Tosser};
 use crate::progress::drive;
 use crate::store;
 
-#[derive(clap::Args)]
-pub struct Arguments {
-    #[command(flatten)]
-    subject: oracle::Arguments,
-
-    /// How many of its rounds are run
-    #[arg(long)]
-    rounds: usize,
-}
-
-pub async fn run(arguments: Arguments, context: &Context) -> Result<()> {
+pub async fn run(arguments: AtRounds, context: &Context) -> Result<()> {
     const NOT_CONFIRMED: &str = "No key that was found matched fresh queries. Check the oracle's cipher and rounds, or try again.";
-    let (cipher, seed) = (arguments.subject.spec()?.reduced(arguments.rounds)?, context.seed());
+    let (cipher, seed) = (arguments.cipher()?, context.seed());
     // It scores many small batches, each of which depends on the last.
     let device = context.device(Workload::Light).await?;
 

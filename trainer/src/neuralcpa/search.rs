@@ -8,26 +8,15 @@ use cipherlens_core::neuralcpa::bias::{DifferenceSearch, Freedom, Scored};
 use serde_json::json;
 
 use crate::context::Context;
-use crate::oracle::{self, Tosser, Victim};
+use crate::oracle::{AtRounds, Tosser, Victim};
 use crate::output::columns;
 use crate::progress::drive;
 
 const SHOWN: usize = 10;
 
-#[derive(clap::Args)]
-pub struct Arguments {
-    #[command(flatten)]
-    subject: oracle::Arguments,
-
-    /// How many of its rounds are run
-    #[arg(long)]
-    rounds: usize,
-}
-
-pub async fn run(arguments: Arguments, context: &Context) -> Result<()> {
+pub async fn run(arguments: AtRounds, context: &Context) -> Result<()> {
     let (spec, seed) = (arguments.subject.spec()?, context.seed());
-    let (cipher, victim) =
-        (spec.reduced(arguments.rounds)?, arguments.subject.victim(Tosser::Us, seed)?);
+    let (cipher, victim) = (arguments.cipher()?, arguments.subject.victim(Tosser::Us, seed)?);
     let freedom =
         if matches!(victim, Victim::Drawn) { Freedom::Full } else { Freedom::QueriesOnly };
     let mut search = search(cipher, victim.oracle(cipher, seed, "oracle"), freedom, seed).await?;

@@ -22,11 +22,7 @@ use crate::store;
 #[derive(clap::Args)]
 pub struct Arguments {
     #[command(flatten)]
-    subject: oracle::Arguments,
-
-    /// How many of its rounds to run
-    #[arg(long)]
-    rounds: usize,
+    attacked: oracle::AtRounds,
 
     /// The XOR difference between related plaintexts [default: the paper's]
     #[arg(long, value_name = "HEX")]
@@ -83,9 +79,9 @@ fn model() -> impl TypedValueParser<Value = Model> {
 impl Arguments {
     /// Also the stages that must come first, if it follows a recipe.
     fn plan(&self, seed: Seed) -> Result<(Plan, Vec<&'static Recipe>)> {
-        let spec = self.subject.spec()?;
+        let spec = self.attacked.subject.spec()?;
         let keying = if self.any_key { Keying::Any } else { Keying::Fixed };
-        let mut target = Target::new(spec.reduced(self.rounds)?, keying);
+        let mut target = Target::new(self.attacked.cipher()?, keying);
         if let Some(difference) = &self.difference {
             target.difference = spec.parse_difference(difference)?;
         }
@@ -111,7 +107,7 @@ impl Arguments {
             search_pairs: self.search_pairs.unwrap_or(usual.search_pairs),
         };
         let metrics = Some(self.metrics.open()?);
-        let victim = self.subject.victim(Tosser::Us, seed)?;
+        let victim = self.attacked.subject.victim(Tosser::Us, seed)?;
         Ok((Plan { model, target, settings, victim, from, metrics }, stages))
     }
 }

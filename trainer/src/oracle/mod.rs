@@ -36,6 +36,23 @@ pub struct Arguments {
     command: Command,
 }
 
+/// The same, at one round count.
+#[derive(clap::Args)]
+pub struct AtRounds {
+    #[command(flatten)]
+    pub subject: Arguments,
+
+    /// How many of its rounds are run
+    #[arg(long)]
+    rounds: usize,
+}
+
+impl AtRounds {
+    pub fn cipher(&self) -> Result<Reduced> {
+        Ok(self.subject.spec()?.reduced(self.rounds)?)
+    }
+}
+
 #[derive(Default, clap::Args)]
 pub struct Command {
     /// A shell command that holds a block cipher's key, and answers requests one a line

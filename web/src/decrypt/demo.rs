@@ -6,8 +6,8 @@ use cipherlens_core::ucgan;
 use futures::future::OptionFuture;
 use leptos::prelude::*;
 
-use crate::host::{Beats, Client, Work, load_asset};
-use crate::link::{Flag, Link, Model, Secret};
+use crate::host::{Client, Work, load_asset};
+use crate::link::{Flag, Link, Model};
 use crate::playback::Playback;
 use crate::stage::{Stage, Status};
 use crate::task::follow;
@@ -187,17 +187,5 @@ impl Demo {
                 Ok(frame?.step)
             })
         });
-    }
-}
-
-impl Beats for Demo {
-    const SECRETS: &[Secret] = &Secret::ALL;
-
-    fn forward(self) -> bool {
-        self.playback.forward()
-    }
-
-    fn back(self) -> bool {
-        self.playback.back()
     }
 }

@@ -19,7 +19,7 @@ use demo::Demo;
 #[component]
 pub fn DecryptView() -> impl IntoView {
     let demo = Demo::start(use_stage());
-    follow_clicker(demo);
+    follow_clicker(demo.playback);
     view! {
         <div class="intro">
             <h1>"Watch a neural network break your cipher"</h1>

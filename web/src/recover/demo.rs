@@ -6,8 +6,8 @@ use cipherlens_worker::protocol::recover::{Frame, Setup, USUAL_STEPS};
 use cipherlens_worker::protocol::{Problem, Reply, Request, Result};
 use leptos::prelude::*;
 
-use crate::host::{Beats, Client, Work, asset_names, load_asset};
-use crate::link::{Link, Secret};
+use crate::host::{Client, Work, asset_names, load_asset};
+use crate::link::Link;
 use crate::playback::Playback;
 use crate::stage::{Stage, Status};
 use crate::task::follow;
@@ -108,17 +108,5 @@ impl Demo {
                 Ok(reached)
             })
         });
-    }
-}
-
-impl Beats for Demo {
-    const SECRETS: &[Secret] = &Secret::ALL;
-
-    fn forward(self) -> bool {
-        self.playback.forward()
-    }
-
-    fn back(self) -> bool {
-        self.playback.back()
     }
 }

@@ -15,7 +15,7 @@ use demo::Demo;
 #[component]
 pub fn RecoverView() -> impl IntoView {
     let demo = Demo::start(use_stage());
-    follow_clicker(demo);
+    follow_clicker(demo.playback);
     let default_key = demo.stage.watch(|link| link.example_key().unwrap_or_default()).into();
     view! {
         <div class="intro">

@@ -118,6 +118,9 @@ impl<B: AutodiffBackend> Session<B> {
         let (source, target) =
             (&model.ciphers()[reading.source], &model.ciphers()[model.find(&query.target)?]);
         let output = target.encryption().apply(&reading.text);
+        // A reading is no surer than the choice of cipher behind it.
+        let beliefs = model.beliefs(&query.input);
+        let belief = if query.told { 1.0 } else { beliefs[reading.source] };
         let confidences = source.confidences(&query.input).zip(target.confidences(&output));
 
         let learned = &model.ciphers()[model.find(self.keys.cipher.id()).unwrap_or(reading.source)];
@@ -127,10 +130,10 @@ impl<B: AutodiffBackend> Session<B> {
             step: step as u32,
             confidences: confidences
                 .take(SHADED_LETTERS)
-                .map(|(read, written)| read * written)
+                .map(|(read, written)| belief * read * written)
                 .collect(),
             output,
-            beliefs: names.zip(model.beliefs(&query.input)).collect(),
+            beliefs: names.zip(beliefs).collect(),
             source: source.name.clone(),
             is_language: reading.log_odds > 0.0,
             learned: Some(learned.clone()),

@@ -5,34 +5,42 @@
 //! structure, until one yields a last round key and then a good one before it.
 
 use burn::prelude::*;
-use foldhash::HashSet;
 
 use super::expert::Expert;
-use super::response::Response;
+use super::response::{KEYS, Response};
 use super::stage::{Findings, Stage};
 use super::{Route, buy};
 use crate::ciphers::block::{Block, Differential, RoundKey};
 use crate::ciphers::oracle::Oracle;
+use crate::neuralcpa::key_search::Climb;
 use crate::{Progress, Result, Rng};
 
 /// With 64 structures, this keeps a wave within Gohr's 12,800 plaintexts.
 const PAIRS_A_STRUCTURE: usize = 96;
-const VISITS_A_WAVE: u64 = 1000;
-const WAVES: u64 = 3;
+const VISITS_A_WAVE: u64 = 640;
+const WAVES: u64 = 2;
 
 // Scores are log likelihood ratios.
-/// What each visit that finds nothing takes off a structure's promise.
+
 const DISAPPOINTMENT: f32 = 3.0;
-const PROMISING_LAST_KEY: f32 = 3.0;
-const PROMISING_SECOND_KEY: f32 = 20.0;
-const CONVINCING: f32 = 65.0;
+
+const PROMISING_SECOND_KEY: f32 = 15.0;
+const CONVINCING: f32 = 60.0;
 
 struct Structure {
     pairs: Vec<[Block; 2]>,
+    /// Infinite until the first visit, so that each gets one.
     best: f32,
     visits: u32,
-    /// Last round keys whose round before has been searched.
-    followed: HashSet<RoundKey>,
+}
+
+/// A last round key that scored well, but for its top two bits, which only the round before shows.
+struct Suspect {
+    structure: usize,
+    key: RoundKey,
+    score: f32,
+    /// How many values of those two bits have been followed.
+    tries: u32,
 }
 
 pub struct Hunt {
@@ -40,6 +48,7 @@ pub struct Hunt {
     front: &'static Differential,
     responses: Vec<Response>,
     structures: Vec<Structure>,
+    suspects: Vec<Suspect>,
     visits: Progress,
     /// A find must beat this, so that none is offered twice.
     bar: f32,
@@ -50,8 +59,17 @@ pub struct Hunt {
 impl Hunt {
     pub fn new(route: Route, front: &'static Differential) -> Self {
         let visits = Progress::new(WAVES * VISITS_A_WAVE);
-        let (responses, structures) = Default::default();
-        Self { route, front, responses, structures, visits, bar: CONVINCING, polish: None }
+        let (responses, structures, suspects) = Default::default();
+        Self {
+            route,
+            front,
+            responses,
+            structures,
+            suspects,
+            visits,
+            bar: CONVINCING,
+            polish: None,
+        }
     }
 
     pub fn progress(&self) -> Progress {
@@ -64,7 +82,7 @@ impl Hunt {
 
     /// Each structure's best score so far.
     pub fn scores(&self) -> Vec<f32> {
-        self.structures.iter().map(|structure| structure.best).collect()
+        self.structures.iter().map(|s| if s.visits > 0 { s.best } else { 0.0 }).collect()
     }
 
     /// Gives the last two round keys, if this step found them.
@@ -97,7 +115,13 @@ impl Hunt {
         if self.visits.done.is_multiple_of(VISITS_A_WAVE) {
             self.buy_wave(oracle, rng)?;
         }
-        self.visit(experts, rng).await.map(|()| None)
+        self.visit(&experts[0], rng).await?;
+        for _ in 0..2 {
+            if self.polish.is_none() {
+                self.follow(&experts[1], rng).await?;
+            }
+        }
+        Ok(None)
     }
 
     fn buy_wave(&mut self, oracle: &mut dyn Oracle, rng: &mut Rng) -> Result<()> {
@@ -105,38 +129,59 @@ impl Hunt {
             let states = variants(first, self.front.neutral).take(PAIRS_A_STRUCTURE);
             let pairs = states.map(|state| self.route.before_free_round(state, self.front.input));
             let pairs = buy(oracle, &Vec::from_iter(pairs))?;
-            let followed = HashSet::default();
-            self.structures.push(Structure { pairs, best: f32::MIN, visits: 0, followed });
+
+            self.structures.push(Structure { pairs, best: f32::INFINITY, visits: 0 });
         }
         Ok(())
     }
 
-    async fn visit<B: Backend>(&mut self, experts: &[Expert<B>], rng: &mut Rng) -> Result<()> {
+    /// Searches the most promising structure for a last round key.
+    async fn visit<B: Backend>(&mut self, expert: &Expert<B>, rng: &mut Rng) -> Result<()> {
         self.visits.advance(1);
+        let index = most_promising(self.structures.iter().map(|s| Some((s.best, s.visits))));
+        let index = index.expect("a wave is bought before the first visit");
+        let structure = &mut self.structures[index];
 
-        let priority = |s: &Structure| match s.visits {
-            0 => f32::MAX,
-            visits => s.best - DISAPPOINTMENT * visits as f32,
-        };
-        let chosen = self.structures.iter_mut().max_by(|a, b| priority(a).total_cmp(&priority(b)));
-        let structure = chosen.expect("a wave is bought before the first visit");
-
-        let tried = self.responses[0].search(&experts[0], &structure.pairs, rng).await?;
+        let (_, start) = self.responses[0].search(expert, &structure.pairs, rng).await?;
+        let mut climb = Climb::new(expert.round, start);
+        while !climb.progress().is_finished() {
+            climb.step(&structure.pairs, expert.judge(&[])).await?;
+        }
+        let score = climb.score(&structure.pairs, expert.judge(&[])).await?;
+        structure.best = if structure.visits == 0 { score } else { score.max(structure.best) };
         structure.visits += 1;
-        structure.best = structure.best.max(tried[0].0);
-        let mut promising = tried.into_iter().take_while(|&(score, _)| score > PROMISING_LAST_KEY);
-        let Some((_, last)) = promising.find(|&(_, key)| structure.followed.insert(key)) else {
-            return Ok(());
-        };
 
-        let undone = experts[0].undo(&[last], &structure.pairs);
-        let (score, second) = self.responses[1].search(&experts[1], &undone, rng).await?[0];
+        let key = climb.key() % KEYS as RoundKey;
+        if !self.suspects.iter().any(|known| (known.structure, known.key) == (index, key)) {
+            self.suspects.push(Suspect { structure: index, key, score, tries: 0 });
+        }
+        Ok(())
+    }
+
+    /// Searches the round before the most promising last round key, where the signal is far stronger.
+    async fn follow<B: Backend>(&mut self, expert: &Expert<B>, rng: &mut Rng) -> Result<()> {
+        let open = self.suspects.iter().map(|s| (s.tries < 4).then_some((s.score, s.tries)));
+        let Some(index) = most_promising(open) else { return Ok(()) };
+        let suspect = &mut self.suspects[index];
+        let last = suspect.key + KEYS as RoundKey * RoundKey::from(suspect.tries);
+        suspect.tries += 1;
+
+        let pairs = &self.structures[suspect.structure].pairs;
+        let (score, second) =
+            self.responses[1].search(expert, &expert.undo(&[last], pairs), rng).await?;
         if score > PROMISING_SECOND_KEY {
             let found = Findings { keys: vec![last], doubts: self.route.round.flips().collect() };
-            self.polish = Some(Stage::new(&experts[1], structure.pairs.clone(), found, second));
+            self.polish = Some(Stage::new(expert, pairs.clone(), found, second));
         }
         Ok(())
     }
+}
+
+/// The index of the best score, less what its fruitless tries have taken off it.
+fn most_promising(options: impl Iterator<Item = Option<(f32, u32)>>) -> Option<usize> {
+    let promise = |(score, tries)| score - DISAPPOINTMENT * tries as f32;
+    let open = options.enumerate().filter_map(|(index, option)| Some((index, promise(option?))));
+    open.max_by(|a, b| a.1.total_cmp(&b.1)).map(|(index, _)| index)
 }
 
 /// `value` with every combination of `masks` applied.

@@ -12,7 +12,7 @@ use crate::ciphers::block::{Block, RoundKey};
 use crate::{Progress, Result, Rng};
 
 /// The top two bits of a 16-bit key have next to no effect, and are left to chance.
-const KEYS: usize = 1 << 14;
+pub const KEYS: usize = 1 << 14;
 const CANDIDATES: usize = 32;
 const ITERATIONS: usize = 5;
 
@@ -27,7 +27,7 @@ impl Response {
     /// Keeps only the pairs that score best, since the others add noise and no shape.
     pub async fn new<B: Backend>(route: &Route, expert: &Expert<B>, rng: &mut Rng) -> Result<Self> {
         const SIMULATED: usize = 512;
-        const KEPT: usize = 96;
+        const KEPT: usize = 64;
         let target = expert.network.target();
         let cipher = target.cipher.spec.reduced(target.cipher.rounds + 1)?;
         let simulate = |_| {
@@ -55,15 +55,15 @@ impl Response {
         Ok(())
     }
 
-    /// The keys that it tried on `pairs`, with their scores, best first.
+    /// The best key that it finds for `pairs`, after its score.
     pub async fn search<B: Backend>(
         &self,
         expert: &Expert<B>,
         pairs: &[[Block; 2]],
         rng: &mut Rng,
-    ) -> Result<Vec<(f32, RoundKey)>> {
+    ) -> Result<(f32, RoundKey)> {
         let mut candidates = Vec::from_iter((0..CANDIDATES).map(|_| rng.random_range(0..KEYS)));
-        let (mut tried, mut fit) = (Vec::new(), Fit::default());
+        let (mut best, mut fit) = ((f32::MIN, 0), Fit::default());
         for _ in 0..ITERATIONS {
             let with_top_bits = |&key: &usize| (key + KEYS * rng.random_range(0..4)) as RoundKey;
             let keys = Vec::from_iter(candidates.iter().map(with_top_bits));
@@ -71,11 +71,10 @@ impl Response {
             for (&key, &score) in candidates.iter().zip(&scores) {
                 fit.add(key, score, &self.by_error);
             }
-            tried.extend(scores.into_iter().zip(keys));
+            best = scores.into_iter().zip(keys).fold(best, |a, b| if b.0 > a.0 { b } else { a });
             candidates = fit.likeliest();
         }
-        tried.sort_by(|a, b| b.0.total_cmp(&a.0));
-        Ok(tried)
+        Ok(best)
     }
 }
 

@@ -1,7 +1,7 @@
 //! Training, the key search and the game, on small budgets with fixed seeds.
 
 use burn::backend::{Autodiff, Flex};
-use cipherlens_core::ciphers::Cipher;
+
 use cipherlens_core::ciphers::block::{Key, REGISTRY, Reduced};
 use cipherlens_core::ciphers::oracle::seal;
 use cipherlens_core::neuralcpa::{
@@ -14,7 +14,7 @@ use pollster::block_on;
 const SEED: Seed = Seed(1);
 
 fn cipher(id: &str, rounds: usize) -> Reduced {
-    id.parse::<Cipher>().unwrap().block().unwrap().reduced(rounds).unwrap()
+    crate::spec(id).reduced(rounds).unwrap()
 }
 
 fn key(target: Target) -> Key {

@@ -1,4 +1,4 @@
-//! The weights format. `data/format-1` holds files of its first version, which must always open.
+//! The weights format. `../data/format-1` holds files of its first version, which must always open.
 
 use burn::backend::Flex;
 use cipherlens_core::Seed;
@@ -8,8 +8,8 @@ use cipherlens_core::weights::{Tensors, Weights, WeightsError};
 use pollster::block_on;
 use rand::RngExt;
 
-const UCGAN: &[u8] = include_bytes!("data/format-1/ucgan.safetensors");
-const NEURALCPA: &[u8] = include_bytes!("data/format-1/neuralcpa.safetensors");
+const UCGAN: &[u8] = include_bytes!("../data/format-1/ucgan.safetensors");
+const NEURALCPA: &[u8] = include_bytes!("../data/format-1/neuralcpa.safetensors");
 
 /// Opens weights and uses them.
 fn exercise(bytes: &[u8]) -> cipherlens_core::Result<(String, Vec<f32>)> {

@@ -3,17 +3,15 @@
 use std::path::PathBuf;
 
 use burn::backend::Flex;
-use cipherlens_core::ciphers::Cipher;
-use cipherlens_core::ciphers::block::{Block, Key, Reduced, Spec};
+
+use cipherlens_core::ciphers::block::{Block, Key, Reduced};
 use cipherlens_core::ciphers::oracle::seal;
 use cipherlens_core::neuralcpa::recovery::{Activity, Recovery, RecoveryError, Route};
 use cipherlens_core::weights::Weights;
 use cipherlens_core::{Job, Seed};
 use rand::RngExt;
 
-fn spec(id: &str) -> &'static Spec {
-    id.parse::<Cipher>().unwrap().block().unwrap()
-}
+use crate::spec;
 
 fn path(name: &str) -> PathBuf {
     format!("{}/../static/models/{name}.safetensors", env!("CARGO_MANIFEST_DIR")).into()

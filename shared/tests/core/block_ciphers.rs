@@ -1,8 +1,8 @@
 //! Every block cipher against published vectors, against RustCrypto, and against its own inverse.
 
 use aes::cipher::{BlockCipherEncrypt, KeyInit, KeyIvInit, StreamCipher};
+use cipherlens_core::ciphers::CipherError;
 use cipherlens_core::ciphers::block::{Block, Key, REGISTRY, Reduced, Spec};
-use cipherlens_core::ciphers::{Cipher, CipherError};
 use cipherlens_core::{Rng, Seed};
 use rand::RngExt;
 use serde::Deserialize;
@@ -17,9 +17,7 @@ struct Vector {
     source: String,
 }
 
-fn spec(id: &str) -> &'static Spec {
-    id.parse::<Cipher>().unwrap().block().unwrap()
-}
+use crate::spec;
 
 fn full(spec: &'static Spec) -> Reduced {
     spec.reduced(spec.full_rounds).unwrap()
@@ -39,7 +37,7 @@ fn encrypted(cipher: Reduced, key: &Key, blocks: &[Block]) -> Vec<Block> {
 #[test]
 fn every_cipher_matches_its_full_and_reduced_vectors() {
     let vectors: Vec<Vector> =
-        serde_json::from_str(include_str!("data/block_ciphers.json")).unwrap();
+        serde_json::from_str(include_str!("../data/block_ciphers.json")).unwrap();
     for spec in REGISTRY {
         let own = || vectors.iter().filter(|vector| vector.cipher == spec.id);
         assert!(own().any(|vector| vector.rounds.is_none()), "{} has no vector", spec.id);
