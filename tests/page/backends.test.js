@@ -1,7 +1,8 @@
 // Weights from the trainer give the same answers in the page as they do natively.
 import assert from "node:assert/strict";
+import { join } from "node:path";
 import { test } from "node:test";
-import { file, json, output } from "../cli/support.js";
+import { file, json, output, root } from "../cli/support.js";
 import { finished, launch, press, shows, text } from "./support.js";
 
 const MESSAGE = "The same bytes load in the trainer and in the page.";
@@ -38,5 +39,25 @@ for (const [backend, { open }] of Object.entries(browsers)) {
       `${shown} and ${logits}`,
     );
     assert.equal(await page.getAttribute("html", "data-backend"), backend);
+  });
+
+  test(`the paper's three networks read as they do natively, beside the compact one, on ${backend}`, async (t) => {
+    const page = await open(t, { backend: "webgpu", model: "paper", beside: "shipped", text: MESSAGE });
+    for (const [model, cipher] of [
+      ["paper", "vigenere"],
+      ["pix2pix", "vigenere"],
+      ["ciphergan", "caesar"],
+    ]) {
+      await page.getByLabel("Cipher", { exact: true }).selectOption(cipher);
+      if (model !== "paper") {
+        await page.setInputFiles("input[type=file]", join(root, `static/models/ucgan-${model}.safetensors`));
+        await page.locator("option", { hasText: model }).waitFor({ state: "attached" });
+      }
+      await shows(page, "#beside", MESSAGE);
+      await finished(page);
+      const native = output(`decrypt --weights ucgan-${model}`, await text(page, "#ciphertext"));
+      assert.equal(await text(page, "#result"), native, model);
+      assert.equal(await page.getAttribute("html", "data-backend"), backend);
+    }
   });
 }

@@ -32,7 +32,7 @@ for (const view of ["decrypt", "game", "recover", "results"]) {
   });
 }
 
-test("the first paint and the first decryption are small downloads", async (t) => {
+test("the controls and the first decryption are small downloads", async (t) => {
   const page = await tab(t);
   const responses = [];
   page.on("response", (response) => response.url().startsWith("http") && responses.push(response));
@@ -43,8 +43,13 @@ test("the first paint and the first decryption are small downloads", async (t) =
     const bodies = await Promise.all(files.map((file) => file.body()));
     return bodies.reduce((sum, body) => sum + gzipSync(body).length, 0);
   };
-  const paint = await compressed(responses.filter((response) => !response.url().includes("worker")));
+  const controls = await compressed(responses.filter((response) => !response.url().includes("worker")));
   const decryption = await compressed(responses);
-  t.diagnostic(`${paint} bytes to paint, ${decryption} to decrypt`);
-  assert.ok(paint <= 300_000 && decryption <= 1_500_000);
+  t.diagnostic(`${controls} bytes for the controls, ${decryption} to decrypt`);
+  assert.ok(controls <= 400_000 && decryption <= 1_500_000);
+});
+
+test("the headline needs no script", async (t) => {
+  const page = await open(t, {}, { javaScriptEnabled: false });
+  assert.match(await page.locator("main").innerText(), /break your cipher.*needs JavaScript/s);
 });

@@ -72,7 +72,12 @@ impl<B: Backend> Session<B> {
                 break;
             }
         }
-        self.snapshots.push(self.recovery.snapshot());
+        let mut snapshot = self.recovery.snapshot();
+        // Between climbs, the last one's scores stay up.
+        if let Some(previous) = self.snapshots.last().filter(|_| snapshot.scores.is_empty()) {
+            snapshot.scores.clone_from(&previous.scores);
+        }
+        self.snapshots.push(snapshot);
         Ok(())
     }
 

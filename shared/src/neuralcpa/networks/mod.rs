@@ -21,7 +21,6 @@ use crate::ciphers::block::{Block, Reduced, Spec};
 use crate::tensors::upload;
 
 #[derive(Module, Debug)]
-#[expect(clippy::large_enum_variant, reason = "there is one network, not a collection of them")]
 pub enum Network<B: Backend> {
     Fast(Fast<B>),
     Gohr(Gohr<B>),
