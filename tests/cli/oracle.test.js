@@ -98,5 +98,6 @@ test("training so far is kept when the oracle fails, and can go on", () => {
   assert.ok(!existsSync(file("kept")));
   assert.equal(json("inspect kept.partial").cipher, "custom");
   assert.ok(json(against(`${train} --from kept.partial`, oracle)).success_rate > 0.95);
+  assert.ok(json(against("eval kept --trials 500", oracle)).success_rate > 0.95);
   assertRefused(`eval kept --key ${KEY}`, /--oracle/);
 });

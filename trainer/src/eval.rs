@@ -7,7 +7,7 @@ use cipherlens_core::weights::Card as _;
 
 use crate::context::Context;
 use crate::failure::refuse;
-use crate::{neuralcpa, store, ucgan};
+use crate::{neuralcpa, oracle, store, ucgan};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -26,14 +26,19 @@ pub struct Arguments {
     /// NeuralCPA: games to play [default: 200000]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..=neuralcpa::MOST_TRIALS))]
     trials: Option<u64>,
+
+    #[command(flatten)]
+    command: oracle::Command,
 }
 
 pub async fn run(arguments: Arguments, context: &Context) -> Result<()> {
-    let Arguments { weights: path, key, ucgan: options, trials } = arguments;
+    let Arguments { weights: path, key, ucgan: options, trials, command } = arguments;
     let weights = store::load(&path)?;
     if weights.kind() == cipherlens_core::ucgan::Card::KIND {
-        if trials.is_some() {
-            refuse!("--trials is for NeuralCPA weights, and these are a UC-GAN's. Leave it out.");
+        if trials.is_some() || command.oracle.is_some() {
+            refuse!(
+                "--trials and --oracle are for NeuralCPA weights, not a UC-GAN's. Leave them out."
+            );
         }
         ucgan::eval::run(&path, &weights, &key, &options, context).await
     } else {
@@ -44,6 +49,7 @@ pub async fn run(arguments: Arguments, context: &Context) -> Result<()> {
             );
         }
         let trials = trials.unwrap_or(neuralcpa::TRIALS);
-        neuralcpa::eval::run(&weights, key.first().map(String::as_str), trials, context).await
+        neuralcpa::eval::run(&[weights], key.first().map(String::as_str), &command, trials, context)
+            .await
     }
 }

@@ -11,7 +11,7 @@ use crate::text::{self, Letter};
 use crate::weights::{Tensors, Weights};
 
 /// Domains are numbered with plaintext as 0, and then the ciphers in training order.
-#[expect(clippy::large_enum_variant, reason = "there is one model, not a collection of them")]
+#[allow(clippy::large_enum_variant, reason = "there is one model, not a collection of them")]
 pub enum AnyModel<B: Backend> {
     Compact(Translator),
     /// The paper's generator, CipherGAN or Pix2Pix.

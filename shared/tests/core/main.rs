@@ -6,6 +6,7 @@ mod neuralcpa;
 mod oracle;
 mod recovery;
 mod ucgan;
+mod ucgan_paper;
 mod weights;
 
 use cipherlens_core::ciphers::Cipher;

@@ -17,17 +17,8 @@ use crate::oracle::{Command, Tosser, Victim};
 use crate::output::{columns, with_interval};
 use crate::progress::drive;
 
-pub async fn run(
-    weights: &Weights,
-    key: Option<&str>,
-    trials: u64,
-    context: &Context,
-) -> Result<()> {
-    play(std::slice::from_ref(weights), key, &Command::default(), trials, context).await
-}
-
 /// With more than one set of weights, this is the multi-instance game.
-pub async fn play(
+pub async fn run(
     team: &[Weights],
     key: Option<&str>,
     command: &Command,

@@ -30,5 +30,5 @@ pub struct Arguments {
 pub async fn run(arguments: Arguments, context: &Context) -> Result<()> {
     let team =
         arguments.weights.iter().map(|name| store::load(name)).collect::<Result<Vec<_>>>()?;
-    eval::play(&team, arguments.key.as_deref(), &arguments.command, arguments.trials, context).await
+    eval::run(&team, arguments.key.as_deref(), &arguments.command, arguments.trials, context).await
 }

@@ -53,7 +53,7 @@ impl AtRounds {
     }
 }
 
-#[derive(Default, clap::Args)]
+#[derive(clap::Args)]
 pub struct Command {
     /// A shell command that holds a block cipher's key, and answers requests one a line
     #[arg(long, value_name = "CMD", conflicts_with = "key")]
