@@ -41,23 +41,26 @@ for (const [backend, { open }] of Object.entries(browsers)) {
     assert.equal(await page.getAttribute("html", "data-backend"), backend);
   });
 
-  test(`the paper's three networks read as they do natively, beside the compact one, on ${backend}`, async (t) => {
-    const page = await open(t, { backend: "webgpu", model: "paper", beside: "shipped", text: MESSAGE });
-    for (const [model, cipher] of [
-      ["paper", "vigenere"],
-      ["pix2pix", "vigenere"],
-      ["ciphergan", "caesar"],
-    ]) {
-      await page.getByLabel("Cipher", { exact: true }).selectOption(cipher);
+  // On a software GPU, the full-size generator takes minutes. Pix2Pix has the same layers.
+  const models = {
+    pix2pix: "vigenere",
+    ciphergan: "caesar",
+    ...(backend === "cpu" && { paper: "vigenere" }),
+  };
+  for (const [model, cipher] of Object.entries(models)) {
+    test(`ucgan-${model} reads as it does natively, beside the compact model, on ${backend}`, async (t) => {
+      const fields = { backend: "webgpu", cipher, beside: "shipped", text: MESSAGE };
+      const page = await open(t, { ...fields, model: model === "paper" ? model : "shipped" });
       if (model !== "paper") {
         await page.setInputFiles("input[type=file]", join(root, `static/models/ucgan-${model}.safetensors`));
-        await page.locator("option", { hasText: model }).waitFor({ state: "attached" });
       }
-      await shows(page, "#beside", MESSAGE);
+      await page.locator(".opaque #beside", { hasText: MESSAGE }).waitFor();
       await finished(page);
-      const native = output(`decrypt --weights ucgan-${model}`, await text(page, "#ciphertext"));
-      assert.equal(await text(page, "#result"), native, model);
+      assert.equal(
+        await text(page, "#result"),
+        output(`decrypt --weights ucgan-${model}`, await text(page, "#ciphertext")),
+      );
       assert.equal(await page.getAttribute("html", "data-backend"), backend);
-    }
-  });
+    });
+  }
 }

@@ -61,7 +61,7 @@ test("the results view measures a row again", async (t) => {
   await finished(page);
   assert.ok((await page.locator("#neuralcpa tbody tr").count()) >= 32);
   await page.locator("#speck32-r7 button").click();
-  await shows(page, "#speck32-r7 .yours:nth-last-child(2)", "±");
+  await page.locator("#speck32-r7 .yours", { hasText: "±" }).last().waitFor();
   await finished(page);
   const figure = async (cells) =>
     Number.parseFloat(await page.locator(`#speck32-r7 ${cells}`).last().textContent());

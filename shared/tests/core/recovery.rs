@@ -85,7 +85,9 @@ fn the_differential_in_front_has_its_stated_properties() {
 
 #[test]
 fn whole_keys_come_back_with_and_without_the_free_round() {
-    for (id, rounds) in [("speck32", 4), ("speck32", 8), ("simon32", 11), ("simon64", 9)] {
+    for (id, rounds) in
+        [("speck32", 4), ("speck32", 8), ("simon32", 11), ("simon64", 9), ("simon128", 17)]
+    {
         let (route, key) =
             (route(id, rounds).unwrap(), spec(id).random_key(&mut Seed(2).stream(id)));
         assert!(attack(route, route.cipher, &key).key() == Some(&key), "{id} at {rounds}");

@@ -1,7 +1,7 @@
 //! Climbs to the likeliest round key, a few bits at a time.
 
 use super::Judge;
-use crate::ciphers::block::{Block, LastRound, RoundKey};
+use crate::ciphers::block::{LastRound, RoundKey};
 use crate::{Progress, Result};
 
 const MOST_SWEEPS: usize = 6;
@@ -64,7 +64,7 @@ impl Climb {
     }
 
     /// Races one change against the present key. The pairs must be the same at every step.
-    pub async fn step(&mut self, pairs: &[[Block; 2]], judge: impl Judge) -> Result<()> {
+    pub async fn step<Pair>(&mut self, pairs: &[Pair], judge: impl Judge<Pair>) -> Result<()> {
         let turn = self.tried % self.margins.len();
         let candidate = self.key ^ self.margins[turn].flip;
         let mut logits = Vec::new();
@@ -91,7 +91,7 @@ impl Climb {
     }
 
     /// The sum of all the pairs' logits under the present key.
-    pub async fn score(&mut self, pairs: &[[Block; 2]], judge: impl Judge) -> Result<f32> {
+    pub async fn score<Pair>(&mut self, pairs: &[Pair], judge: impl Judge<Pair>) -> Result<f32> {
         self.logits.extend(judge(self.key, &pairs[self.logits.len()..]).await?);
         Ok(self.logits.iter().sum())
     }

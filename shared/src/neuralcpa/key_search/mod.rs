@@ -16,13 +16,13 @@ use crate::ciphers::block::{Block, LastRound, RoundKey};
 use crate::{Progress, Result, Rng};
 
 /// Gives the logits of pairs once a round is undone under a key.
-pub trait Judge: AsyncFn(RoundKey, &[[Block; 2]]) -> Result<Vec<f32>> + Copy {}
+pub trait Judge<Pair>: AsyncFn(RoundKey, &[Pair]) -> Result<Vec<f32>> + Copy {}
 
-impl<F: AsyncFn(RoundKey, &[[Block; 2]]) -> Result<Vec<f32>> + Copy> Judge for F {}
+impl<Pair, F: AsyncFn(RoundKey, &[Pair]) -> Result<Vec<f32>> + Copy> Judge<Pair> for F {}
 
 pub struct KeySearch {
     pairs: Pairs,
-    screen: Screen,
+    screen: Screen<[Block; 2]>,
     climb: Climb,
 }
 

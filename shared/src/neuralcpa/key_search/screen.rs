@@ -4,7 +4,6 @@
 use rand::RngExt;
 
 use super::Judge;
-use crate::ciphers::block::Block;
 use crate::{Progress, Result, Rng};
 
 const KEPT_ONE_IN: u64 = 32;
@@ -13,14 +12,14 @@ const BATCH: usize = 4096;
 /// The key changes this often, so that the selection favours none.
 const PAIRS_PER_KEY: usize = 250;
 
-pub struct Screen {
+pub struct Screen<Pair> {
     progress: Progress,
     rng: Rng,
-    scored: Vec<(f32, [Block; 2])>,
-    kept: Vec<[Block; 2]>,
+    scored: Vec<(f32, Pair)>,
+    kept: Vec<Pair>,
 }
 
-impl Screen {
+impl<Pair: Copy> Screen<Pair> {
     pub fn new(pairs: u64, rng: Rng) -> Self {
         Self { progress: Progress::new(pairs), rng, scored: Vec::new(), kept: Vec::new() }
     }
@@ -30,14 +29,14 @@ impl Screen {
     }
 
     /// The most telling first.
-    pub fn kept(&self) -> &[[Block; 2]] {
+    pub fn kept(&self) -> &[Pair] {
         &self.kept
     }
 
     pub async fn step(
         &mut self,
-        buy: impl FnOnce(usize) -> Result<Vec<[Block; 2]>>,
-        judge: impl Judge,
+        buy: impl FnOnce(usize) -> Result<Vec<Pair>>,
+        judge: impl Judge<Pair>,
     ) -> Result<()> {
         for pairs in buy(self.progress.advance(BATCH))?.chunks(PAIRS_PER_KEY) {
             let logits = judge(self.rng.random(), pairs).await?;

@@ -3,6 +3,7 @@
 use burn::prelude::*;
 
 use super::route::{Lead, Route, Rung};
+use super::sample::Sample;
 use crate::Result;
 use crate::ciphers::block::{Block, LastRound, RoundKey};
 use crate::neuralcpa::key_search::Judge;
@@ -26,14 +27,20 @@ impl<B: Backend> Expert<B> {
         }
         let advantage = (card.score.accuracy().value - 0.5).max(0.02);
         let dilution = if let Lead::Front(front) = rung.lead { front.one_in as u64 } else { 1 };
-        let pairs = dilution * (EVIDENCE / advantage.powi(2)) as u64;
+        let breadth = if route.turns() { 4 } else { 1 };
+        let pairs = breadth * dilution * (EVIDENCE / advantage.powi(2)) as u64;
         Ok(Self { network: Distinguisher::load(weights, device)?, round: route.round, pairs })
     }
 
     /// For ciphertexts whose later rounds have the keys `later`.
-    pub fn judge(&self, later: &[RoundKey]) -> impl Judge {
-        async move |key, pairs: &[_]| {
-            self.network.score(&self.undo(&[later, &[key]].concat(), pairs)).await
+    pub fn judge<Pair: Copy + Into<Sample>>(&self, later: &[RoundKey]) -> impl Judge<Pair> {
+        async move |key, pairs: &[Pair]| {
+            let keys = [later, &[key]].concat();
+            let undo = |Sample { pair, is_turned }| {
+                Sample { pair: pair.map(|block| self.round.undo_all(block, &keys)), is_turned }
+                    .turned()
+            };
+            self.network.score(&Vec::from_iter(pairs.iter().map(|&pair| undo(pair.into())))).await
         }
     }
 

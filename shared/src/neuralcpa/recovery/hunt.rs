@@ -127,7 +127,8 @@ impl Hunt {
     fn buy_wave(&mut self, oracle: &mut dyn Oracle, rng: &mut Rng) -> Result<()> {
         for first in variants(self.route.cipher.spec.random_block(rng), self.front.switches) {
             let states = variants(first, self.front.neutral).take(PAIRS_A_STRUCTURE);
-            let pairs = states.map(|state| self.route.before_free_round(state, self.front.input));
+            let pairs =
+                states.map(|state| self.route.before_free_round([state, state ^ self.front.input]));
             let pairs = buy(oracle, &Vec::from_iter(pairs))?;
 
             self.structures.push(Structure { pairs, best: f32::INFINITY, visits: 0 });
@@ -171,7 +172,12 @@ impl Hunt {
             self.responses[1].search(expert, &expert.undo(&[last], pairs), rng).await?;
         if score > PROMISING_SECOND_KEY {
             let found = Findings { keys: vec![last], doubts: self.route.round.flips().collect() };
-            self.polish = Some(Stage::new(expert, pairs.clone(), found, second));
+            self.polish = Some(Stage::new(
+                expert,
+                pairs.iter().map(|&pair| pair.into()).collect(),
+                found,
+                second,
+            ));
         }
         Ok(())
     }

@@ -5,6 +5,7 @@ mod expert;
 mod hunt;
 mod response;
 mod route;
+mod sample;
 mod stage;
 
 use burn::prelude::*;
@@ -14,6 +15,7 @@ use serde::{Deserialize, Serialize};
 use self::expert::Expert;
 use self::hunt::{Hunt, variants};
 pub use self::route::Route;
+use self::sample::Sample;
 use self::stage::{Findings, Stage};
 use super::key_search::Screen;
 use crate::ciphers::block::{Block, Key, Ladder, RoundKey};
@@ -65,7 +67,7 @@ pub enum Activity {
 
 enum Phase {
     Hunting,
-    Collecting(Screen),
+    Collecting(Screen<Sample>),
     Climbing(Box<Stage>),
     Over(Option<Key>),
 }
@@ -190,7 +192,7 @@ impl<B: Backend> Job for Recovery<B> {
             (Phase::Hunting, _) => self.phase = Phase::Over(None),
             (Phase::Collecting(screen), _) => {
                 let (expert, lead) = (&self.experts[rung], self.route.rungs[rung].lead);
-                let pairs = |count| buy(oracle, &self.route.plaintexts(lead, count, &mut self.rng));
+                let pairs = |count| self.route.samples(lead, count, oracle, &mut self.rng);
                 screen.step(pairs, expert.judge(&self.findings.keys)).await?;
                 if screen.progress().is_finished() {
                     let stage =

@@ -2,9 +2,11 @@
 
 use std::array::from_fn;
 
-use super::RecoveryError;
-use crate::Rng;
+use super::sample::Sample;
+use super::{RecoveryError, buy};
 use crate::ciphers::block::{Block, Differential, Ladder, LastRound, REGISTRY, Reduced, Spec};
+use crate::ciphers::oracle::Oracle;
+use crate::{Result, Rng};
 
 /// The plan of an attack, which depends on nothing secret.
 #[derive(Clone, Copy)]
@@ -83,28 +85,42 @@ impl Route {
         }
     }
 
-    /// The plaintexts that are `state` and `state ^ difference` after the first round, but for its key.
-    pub(super) fn before_free_round(&self, state: Block, difference: Block) -> [Block; 2] {
-        [state, state ^ difference].map(|block| (self.round.undo)(block, 0, 1))
+    /// Whether half of its samples are [turned](Sample::turned).
+    pub(super) fn turns(&self) -> bool {
+        self.round.key_bits == 64
     }
 
-    pub(super) fn plaintexts(&self, lead: Lead, count: usize, rng: &mut Rng) -> Vec<[Block; 2]> {
+    /// The plaintexts that become `states` in the first round, but for its key.
+    pub(super) fn before_free_round(&self, states: [Block; 2]) -> [Block; 2] {
+        states.map(|state| self.round.undo_all(state, &[0]))
+    }
+
+    pub(super) fn samples(
+        &self,
+        lead: Lead,
+        count: usize,
+        oracle: &mut dyn Oracle,
+        rng: &mut Rng,
+    ) -> Result<Vec<Sample>> {
         const PAIRS_PER_KEY: usize = 32;
         let spec = self.cipher.spec;
-        let pair = |state: Block| match lead {
-            Lead::Simulated(_) => [state, state ^ spec.difference],
-            Lead::FreeRound => self.before_free_round(state, spec.difference),
-            Lead::Front(front) => self.before_free_round(state, front.input),
-        };
-        let mut pairs = Vec::from_iter((0..count).map(|_| pair(spec.random_block(rng))));
-        if let Lead::Simulated(rounds) = lead
-            && let Ok(prefix) = spec.reduced(rounds)
-        {
+        let difference = if let Lead::Front(front) = lead { front.input } else { spec.difference };
+        let firsts = (0..count).map(|_| spec.random_block(rng));
+        let mut pairs = Vec::from_iter(firsts.map(|first| [first, first ^ difference]));
+        if let Lead::Simulated(rounds @ 1..) = lead {
             for pairs in pairs.chunks_mut(PAIRS_PER_KEY) {
-                prefix.keyed(&spec.random_key(rng)).encrypt(pairs.as_flattened_mut());
+                spec.reduced(rounds)?
+                    .keyed(&spec.random_key(rng))
+                    .encrypt(pairs.as_flattened_mut());
             }
         }
-        pairs
+        let sample =
+            |(pair, index): (_, usize)| Sample { pair, is_turned: self.turns() && index % 2 == 1 };
+        let plaintexts = pairs.into_iter().zip(0..).map(sample).map(|sample| match lead {
+            Lead::Simulated(_) => sample.turned(),
+            _ => self.before_free_round(sample.turned()),
+        });
+        Ok(buy(oracle, &Vec::from_iter(plaintexts))?.into_iter().zip(0..).map(sample).collect())
     }
 }
 

@@ -6,7 +6,8 @@
 use burn::prelude::*;
 
 use super::expert::Expert;
-use crate::ciphers::block::{Block, RoundKey};
+use super::sample::Sample;
+use crate::ciphers::block::RoundKey;
 use crate::neuralcpa::key_search::Climb;
 use crate::{Progress, Result};
 
@@ -26,7 +27,7 @@ struct Attempt {
 }
 
 pub struct Stage {
-    pairs: Vec<[Block; 2]>,
+    pairs: Vec<Sample>,
     best: Attempt,
     /// Of `best`, once it has reached its top.
     score: Option<f32>,
@@ -40,7 +41,7 @@ pub struct Stage {
 impl Stage {
     pub fn new<B: Backend>(
         expert: &Expert<B>,
-        pairs: Vec<[Block; 2]>,
+        pairs: Vec<Sample>,
         Findings { keys, doubts }: Findings,
         start: RoundKey,
     ) -> Self {
@@ -102,7 +103,7 @@ impl Attempt {
     /// Gives its score when it reaches the top.
     async fn step<B: Backend>(
         &mut self,
-        pairs: &[[Block; 2]],
+        pairs: &[Sample],
         expert: &Expert<B>,
     ) -> Result<Option<f32>> {
         let judge = expert.judge(&self.later);
