@@ -22,7 +22,9 @@ site:
 	scripts/setup web
 	trunk build
 
-test: lint build site
+# Test dependencies change the features of others, so the binary is built with them, not twice.
+test: lint site
+	cargo build --locked --release --all-targets
 	cargo test --locked --release
 	node --test --test-concurrency=1 --test-reporter=spec tests/*/*.test.js
 

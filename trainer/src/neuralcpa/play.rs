@@ -175,10 +175,7 @@ fn network_plan(target: Target, oracle: &SharedOracle) -> Result<Option<Plan>> {
         }
         (None, None) => return Ok(None),
     };
-    // A wrong round key would blind every tally, so it is worth more pairs than in the table.
-    let settings =
-        Settings { search_pairs: plan.settings.search_pairs.max(600_000), ..plan.settings };
-    Ok(Some(Plan { settings, victim: Victim::Outside(oracle.clone()), ..plan }))
+    Ok(Some(Plan { victim: Victim::Outside(oracle.clone()), ..plan }))
 }
 
 #[derive(Serialize, Deserialize)]
