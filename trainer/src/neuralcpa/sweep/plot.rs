@@ -8,12 +8,14 @@ use crate::neuralcpa::chart::{self, FONT, OURS};
 
 pub fn svg(rows: &[Row]) -> Result<String> {
     chart::svg((720, 420), |page| {
-        let (first, last) = (rows[0].rounds, rows[rows.len() - 1].rounds);
+        // With no light lines, plotters never finishes laying out an axis of `usize`.
+        let x = |row: &Row| row.rounds as f64;
+        let (left, right) = (x(&rows[0]) - 1.0, x(&rows[rows.len() - 1]) + 1.0);
         let mut chart = ChartBuilder::on(page)
             .margin(16)
             .x_label_area_size(44)
             .y_label_area_size(56)
-            .build_cartesian_2d(first - 1..last + 1, 0.45..1.02)?;
+            .build_cartesian_2d(left..right, 0.45..1.02)?;
         chart
             .configure_mesh()
             .max_light_lines(0)
@@ -21,15 +23,16 @@ pub fn svg(rows: &[Row]) -> Result<String> {
             .label_style(FONT)
             .x_desc("Rounds")
             .y_desc("Success rate: mean and range over keys")
+            .x_labels((rows.len() + 2).min(20))
+            .x_label_formatter(&|rounds| format!("{rounds:.0}"))
             .y_labels(6)
             .draw()?;
-        let means = Vec::from_iter(rows.iter().map(|row| (row.rounds, row.success_rate)));
-        let chance = vec![(first - 1, 0.5), (last + 1, 0.5)];
+        let means = Vec::from_iter(rows.iter().map(|row| (x(row), row.success_rate)));
+        let chance = vec![(left, 0.5), (right, 0.5)];
         chart.draw_series([PathElement::new(chance, BLACK), PathElement::new(means, OURS)])?;
         chart.draw_series(rows.iter().map(|row| {
-            let Row { rounds, success_rate_min: min, success_rate, success_rate_max: max, .. } =
-                *row;
-            ErrorBar::new_vertical(rounds, min, success_rate, max, OURS.filled(), 8)
+            let Row { success_rate_min: min, success_rate, success_rate_max: max, .. } = *row;
+            ErrorBar::new_vertical(x(row), min, success_rate, max, OURS.filled(), 8)
         }))?;
         Ok(())
     })
