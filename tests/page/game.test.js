@@ -64,7 +64,7 @@ test("the results view measures a row again", async (t) => {
   await page.locator("#speck32-r7 .yours", { hasText: "±" }).last().waitFor();
   await finished(page);
   const figure = async (cells) =>
-    Number.parseFloat(await page.locator(`#speck32-r7 ${cells}`).last().textContent());
+    Number.parseFloat(await page.locator(`#speck32-r7 ${cells}`).nth(1).textContent());
   assert.ok(Math.abs((await figure(".yours")) - (await figure(".ours"))) < 0.006);
 
   await page.locator("#measure-ucgan button").click();
