@@ -4,8 +4,8 @@ use std::fmt::Display;
 use std::io::{self, Write};
 
 use anyhow::Result;
+use cipherlens_core::Seed;
 use cipherlens_core::weights::Provenance;
-use cipherlens_core::{Seed, VERSION};
 use serde::Serialize;
 
 use crate::devices::{Choice, Device, Workload};
@@ -38,7 +38,7 @@ impl Context {
     }
 
     pub fn provenance(&self, device: &Device) -> Provenance {
-        Provenance { seed: self.seed(), device: device.id.clone(), version: VERSION.to_owned() }
+        device.provenance(self.seed())
     }
 
     /// Prints a result as JSON or, exactly as it displays, for people.

@@ -1,6 +1,7 @@
 //! The command line: arguments, devices, files and progress around `cipherlens_core`.
 
 mod arguments;
+mod chart;
 mod context;
 mod crypt;
 mod devices;

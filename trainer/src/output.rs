@@ -56,6 +56,15 @@ impl OutFile {
         save().map(drop).with_context(|| format!("Cannot save {}", self.path.display()))
     }
 
+    /// A resumed run that writes the same bytes again needs no `--force`.
+    pub fn save_if_changed(&self, bytes: &[u8]) -> Result<()> {
+        if std::fs::read(&self.path).is_ok_and(|old| old == bytes) {
+            return Ok(());
+        }
+        self.check()?;
+        self.save(bytes)
+    }
+
     /// Saves under the destination's name with a further extension, and replaces nothing.
     pub fn save_beside(&self, extension: &str, bytes: &[u8]) -> Result<PathBuf> {
         let mut path = self.path.with_added_extension(extension);

@@ -10,6 +10,8 @@ use std::str::FromStr;
 
 use anyhow::{Result, anyhow};
 use burn::DispatchDevice;
+use cipherlens_core::weights::Provenance;
+use cipherlens_core::{Seed, VERSION};
 
 /// The one backend that the trainer compiles for. It forwards each operation to its device's own.
 pub type Backend = burn::Dispatch;
@@ -33,6 +35,10 @@ impl Device {
             is_accelerator: false,
             inference: DispatchDevice::Flex(Default::default()),
         }
+    }
+
+    pub fn provenance(&self, seed: Seed) -> Provenance {
+        Provenance { seed, device: self.id.clone(), version: VERSION.to_owned() }
     }
 
     pub fn training(&self) -> DispatchDevice {

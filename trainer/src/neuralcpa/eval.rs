@@ -3,10 +3,10 @@
 use std::fmt;
 
 use anyhow::Result;
+use cipherlens_core::Seed;
 use cipherlens_core::ciphers::block::Reduced;
 use cipherlens_core::neuralcpa::{Card, Distinguisher, Game, Keying, Score, Target};
 use cipherlens_core::weights::{Provenance, Weights};
-use cipherlens_core::{Seed, VERSION};
 use serde::Serialize;
 
 use super::MOST_TRIALS;
@@ -94,7 +94,7 @@ pub async fn measure(
         success_rate_interval: score.success_rate().interval(),
         score,
         queries: game.queries(),
-        provenance: Provenance { seed, device: device.id.clone(), version: VERSION.to_owned() },
+        provenance: device.provenance(seed),
     })
 }
 

@@ -1,6 +1,5 @@
 //! NeuralCPA's commands.
 
-mod chart;
 pub mod eval;
 pub mod instances;
 mod plan;

@@ -4,8 +4,8 @@ use anyhow::Result;
 use cipherlens_core::neuralcpa::{
     Card, Distinguisher, Game, Keying, Model, Score, Settings, Target, Training,
 };
-use cipherlens_core::weights::{Provenance, Weights};
-use cipherlens_core::{Error, Job, Seed, VERSION};
+use cipherlens_core::weights::Weights;
+use cipherlens_core::{Error, Job, Seed};
 
 use super::eval::{Report, measure};
 use crate::devices::{Backend, Device};
@@ -86,7 +86,7 @@ impl Plan {
             training_queries: training.queries(),
             training_pairs: earlier_pairs.saturating_add(training.pairs()),
             score: Score::default(),
-            provenance: Provenance { seed, device: device.id.clone(), version: VERSION.to_owned() },
+            provenance: device.provenance(seed),
         };
         let weights = Weights::new(&card, training.tensors().await?);
         outcome.map_err(|error| salvage(error, &weights))?;

@@ -4,7 +4,7 @@ use anyhow::Result;
 use cipherlens_core::ucgan::{Card, paper};
 use plotters::prelude::*;
 
-const FONT: (&str, u32) = ("sans-serif", 15);
+use crate::chart::{self, FONT};
 
 /// Okabe and Ito's, which most colour-blind readers can tell apart.
 const COLOURS: [RGBColor; 6] = [
@@ -18,10 +18,7 @@ const COLOURS: [RGBColor; 6] = [
 
 /// One line for each direction. A ring at the right edge is the paper's best figure.
 pub fn svg(card: &Card) -> Result<String> {
-    let mut svg = String::new();
-    {
-        let page = SVGBackend::with_string(&mut svg, (900, 380)).into_drawing_area();
-        page.fill(&WHITE)?;
+    chart::svg((900, 380), |page| {
         let (plot, legend) = page.split_horizontally(670);
         let end = card.history.iter().map(|point| point.epoch).fold(1e-3, f64::max).min(1e9);
         let mut chart = ChartBuilder::on(&plot)
@@ -61,7 +58,6 @@ pub fn svg(card: &Card) -> Result<String> {
         let y = 24 + 22 * card.directions.len() as i32;
         legend.draw(&Circle::new((10, y + 6), 5, BLACK.stroke_width(2)))?;
         legend.draw(&Text::new("the paper's Table 8", (28, y), FONT))?;
-        page.present()?;
-    }
-    Ok(svg)
+        Ok(())
+    })
 }

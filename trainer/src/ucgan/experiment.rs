@@ -3,7 +3,6 @@
 //! Weights hold their own measurements, so the files in the folder are all the state there is,
 //! and running the command again resumes it.
 
-use std::fs;
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -21,7 +20,7 @@ use super::{Recipe, curves, name_of};
 use crate::context::Context;
 use crate::failure::refuse;
 use crate::metrics::MetricsFolder;
-use crate::output::{OutFile, columns};
+use crate::output::{self, OutFile, columns};
 use crate::store;
 
 #[derive(clap::Args)]
@@ -86,19 +85,16 @@ struct Row {
 
 pub async fn run(arguments: Arguments, context: &Context) -> Result<()> {
     let entries = arguments.chosen()?;
-    if let Err(error) = fs::create_dir_all(&arguments.out) {
-        refuse!("Cannot make the folder {}: {error}. Choose another.", arguments.out.display());
-    }
+    output::make_folder(&arguments.out)?;
     let mut rows = Vec::new();
     for entry in entries {
         let card = arguments.obtain(&entry, context).await?;
         arguments.write(&format!("{}.svg", entry.name), curves::svg(&card)?.as_bytes())?;
         rows.extend(rows_of(&entry.name, &card));
     }
-    let mut csv = csv::Writer::from_writer(Vec::new());
-    rows.iter().try_for_each(|row| csv.serialize(row))?;
+
     let table = [arguments.experiment.name()].into_iter().chain(arguments.names.iter().cloned());
-    arguments.write(&(Vec::from_iter(table).join("-") + ".csv"), &csv.into_inner()?)?;
+    arguments.write(&(Vec::from_iter(table).join("-") + ".csv"), &output::csv(&rows)?)?;
     context.print_either(&json!({ "rows": rows }), in_columns(&rows))
 }
 
@@ -210,12 +206,7 @@ impl Arguments {
     }
 
     fn write(&self, name: &str, contents: &[u8]) -> Result<()> {
-        let file = OutFile { path: self.out.join(name), force: self.force };
-        if fs::read(&file.path).is_ok_and(|old| old == contents) {
-            return Ok(());
-        }
-        file.check()?;
-        file.save(contents)
+        OutFile { path: self.out.join(name), force: self.force }.save_if_changed(contents)
     }
 }
 

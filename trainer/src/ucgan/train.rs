@@ -139,7 +139,7 @@ async fn compact(arguments: &Arguments, context: &Context) -> Result<Card> {
         domains: training.judge().await?,
         history: Vec::new(),
     };
-    trained.save(&lesson, &arguments.out, &device, context).await
+    trained.save(&lesson, &arguments.out, &device).await
 }
 
 /// One training of one of the paper's networks.
@@ -162,7 +162,7 @@ impl Plan<'_> {
         let device = context.device(Workload::Heavy).await?;
         let run = Run::new(settings, &lesson, (&checkpoint, saved), self.metrics, &device)?;
         let Some(trained) = run.advance(pause).await? else { return Ok(None) };
-        let card = trained.save(&lesson, self.out, &device, context).await?;
+        let card = trained.save(&lesson, self.out, &device).await?;
         checkpoint.remove()?;
         Ok(Some(card))
     }

@@ -2,11 +2,11 @@
 
 use anyhow::Result;
 use cipherlens_core::ucgan::{AnyModel, AnySettings, Card, DomainCard, Measurement};
-use cipherlens_core::weights::{Provenance, Tensors, Weights};
+use cipherlens_core::weights::{Tensors, Weights};
 
 use super::exam::Outcome;
 use super::lesson::Lesson;
-use crate::context::Context;
+
 use crate::devices::Device;
 use crate::output::OutFile;
 
@@ -19,13 +19,7 @@ pub struct Trained {
 
 impl Trained {
     /// Measures the weights at the precision of their file, and writes it.
-    pub async fn save(
-        self,
-        lesson: &Lesson,
-        out: &OutFile,
-        device: &Device,
-        context: &Context,
-    ) -> Result<Card> {
+    pub async fn save(self, lesson: &Lesson, out: &OutFile, device: &Device) -> Result<Card> {
         let Self { settings, tensors, mut domains, history } = self;
         let model =
             AnyModel::from_tensors(&settings, &domains, &tensors, &device.inference).await?;
@@ -40,7 +34,7 @@ impl Trained {
             corpus: lesson.corpus.clone(),
             directions: outcomes.iter().map(Outcome::direction).collect(),
             history,
-            provenance: Provenance { seed: lesson.seed, ..context.provenance(device) },
+            provenance: device.provenance(lesson.seed),
         };
         out.save(&Weights::new(&card, tensors).to_bytes())?;
         Ok(card)

@@ -4,7 +4,7 @@ use anyhow::Result;
 use plotters::prelude::*;
 
 use super::Row;
-use crate::neuralcpa::chart::{self, FONT, OURS};
+use crate::chart::{self, FONT, OURS};
 
 pub fn svg(rows: &[Row]) -> Result<String> {
     chart::svg((720, 420), |page| {

@@ -178,11 +178,7 @@ impl Arguments {
             (self.results.clone().unwrap_or_else(|| path("json")), json.into()),
         ];
         for (path, contents) in files {
-            if !fs::read(&path).is_ok_and(|old| old == contents) {
-                let file = OutFile { path, force: self.force };
-                file.check()?;
-                file.save(&contents)?;
-            }
+            OutFile { path, force: self.force }.save_if_changed(&contents)?;
         }
         Ok(())
     }

@@ -4,7 +4,7 @@ use anyhow::Result;
 use plotters::prelude::*;
 
 use super::rows::Row;
-use crate::neuralcpa::chart::{self, Area, FONT, OURS};
+use crate::chart::{self, Area, FONT, OURS};
 
 const PAPER: RGBColor = RGBColor(213, 94, 0);
 

@@ -6,6 +6,7 @@ use cipherlens_core::ucgan::{ROW, Scores};
 use serde::Serialize;
 
 use super::Dossier;
+use crate::output;
 use crate::ucgan::exam::Outcome;
 
 #[derive(Clone, Default, Serialize)]
@@ -52,9 +53,7 @@ pub fn figures(dossier: &Dossier) -> Result<Vec<u8>> {
     }
     figures.extend(dossier.whole_rows.iter().flat_map(by_letter));
 
-    let mut csv = csv::Writer::from_writer(Vec::new());
-    figures.iter().try_for_each(|figure| csv.serialize(figure))?;
-    Ok(csv.into_inner()?)
+    output::csv(&figures)
 }
 
 fn summary(Outcome { from, to, length, confusion, .. }: &Outcome) -> Vec<Figure> {
