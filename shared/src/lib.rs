@@ -1,8 +1,8 @@
 //! Neural cryptanalysis of classical and round-reduced ciphers, for native code and wasm.
 //!
-//! The two attacks, [`ucgan`] and [`neuralcpa`], are generic over burn's backend. They are handed
-//! ciphertext or a sealed [oracle](ciphers::oracle), never a key. Anything slow is a [`Job`],
-//! which its caller drives one step at a time.
+//! [`ucgan`] is generic over burn's backend, and [`neuralcpa`] runs on a [`Processor`]. Attacks are
+//! handed ciphertext or a sealed [oracle](ciphers::oracle), never a key. Anything slow is a
+//! [`Job`], which its caller drives one step at a time.
 //!
 //! ```
 //! use burn::backend::{Autodiff, Flex};
@@ -33,12 +33,14 @@ pub mod text;
 pub mod ucgan;
 pub mod weights;
 
+mod engine;
 mod error;
 mod job;
 mod random;
 mod rate;
 mod tensors;
 
+pub use engine::Processor;
 pub use error::{Error, Result};
 pub use job::{Job, Progress};
 pub use random::{Rng, Seed};

@@ -3,6 +3,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use anyhow::{Result, ensure};
+use cipherlens_core::neuralcpa::Model;
 use cipherlens_core::{VERSION, selfcheck};
 use serde::Serialize;
 use serde_json::json;
@@ -29,7 +30,7 @@ enum Status {
 
 pub async fn run(context: &Context) -> Result<()> {
     let cpu = Device::cpu();
-    let reference = selfcheck::answers::<Backend>(&cpu.training()).await?;
+    let reference = selfcheck::answers::<Backend>(&cpu.training(), &cpu.processor).await?;
     let mut findings =
         vec![Finding { device: cpu.id, status: Status::Reference, detail: cpu.description }];
     let probes = match context.device {
@@ -66,12 +67,28 @@ pub async fn run(context: &Context) -> Result<()> {
 
 fn examine(device: &Device, reference: &[f32]) -> Finding {
     // A broken driver makes burn panic, and the other devices still deserve their turn.
-    let answers = || pollster::block_on(selfcheck::answers::<Backend>(&device.training()));
-    let (status, problem) = match catch_unwind(AssertUnwindSafe(answers)) {
-        Ok(Ok(answers)) if selfcheck::agree(&answers, reference) => (Status::Agrees, String::new()),
-        Ok(Ok(answers)) => (Status::Failed, format!(": it gave {answers:?}, not {reference:?}")),
+    let check = AssertUnwindSafe(|| pollster::block_on(check(device, reference)));
+    let (status, problem) = match catch_unwind(check) {
+        Ok(Ok(())) => (Status::Agrees, String::new()),
         Ok(Err(error)) => (Status::Failed, format!(": {error}")),
         Err(_) => (Status::Failed, ": it crashed".to_owned()),
     };
     Finding { device: device.id.clone(), status, detail: device.description.clone() + &problem }
+}
+
+async fn check(device: &Device, reference: &[f32]) -> Result<()> {
+    for model in Model::ALL {
+        let deviations = selfcheck::deviations(model, &device.processor).await?;
+        ensure!(
+            deviations
+                .iter()
+                .zip(selfcheck::LARGEST_DEVIATIONS)
+                .all(|(&found, most)| found <= most),
+            "the logits and gradients of {} are off by shares of {deviations:?}",
+            model.id()
+        );
+    }
+    let answers = selfcheck::answers::<Backend>(&device.training(), &device.processor).await?;
+    ensure!(selfcheck::agree(&answers, reference), "it gave {answers:?}, not {reference:?}");
+    Ok(())
 }

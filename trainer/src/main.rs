@@ -1,6 +1,7 @@
 //! The command line: arguments, devices, files and progress around `cipherlens_core`.
 
 mod arguments;
+mod bench;
 mod chart;
 mod context;
 mod crypt;
@@ -80,6 +81,8 @@ enum Command {
     Inspect(inspect::Arguments),
     /// List the shipped models
     Models,
+    /// Measure how fast the networks and ciphers run here
+    Bench(bench::Arguments),
     /// List the devices, and check each against the CPU's answers
     Doctor,
 }
@@ -115,6 +118,7 @@ async fn run(command: Command, context: &Context) -> Result<()> {
         Command::Experiment(arguments) => ucgan::experiment::run(arguments, context).await,
         Command::Inspect(arguments) => inspect::one(&arguments, context).await,
         Command::Models => inspect::shipped(context).await,
+        Command::Bench(arguments) => bench::run(arguments, context).await,
         Command::Doctor => doctor::run(context).await,
     }
 }

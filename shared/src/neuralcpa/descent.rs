@@ -1,67 +1,58 @@
 //! Gradient descent on labelled pairs.
 
-use burn::optim::adaptor::OptimizerAdaptor;
-use burn::optim::{AdamW, AdamWConfig, GradientsParams, Optimizer};
-use burn::tensor::backend::AutodiffBackend;
 use rand::seq::SliceRandom;
 
-use super::Settings;
-use super::networks::{Network, cross_entropy};
 use super::pairs::{Labelled, Pairs};
-use crate::tensors::download_loss;
+use super::{Model, Settings};
+use crate::engine::{Batch, Network};
 use crate::{Progress, Result, Rng};
 
-pub struct Descent<B: AutodiffBackend> {
-    pub network: Network<B>,
+pub struct Descent {
     pub pairs: Pairs,
     /// In pairs, over all epochs.
     pub progress: Progress,
+    model: Model,
     settings: Settings,
     /// The first epoch's pairs, if there is to be a second.
     remembered: Vec<Labelled>,
-    optimiser: OptimizerAdaptor<AdamW, Network<B>, B>,
+    /// Made while a GPU works on the one before.
+    upcoming: Option<Batch>,
     rng: Rng,
 }
 
-impl<B: AutodiffBackend> Descent<B> {
-    pub fn new(network: Network<B>, pairs: Pairs, settings: Settings, rng: Rng) -> Self {
-        Self {
-            network,
-            pairs,
-            progress: Progress::new(settings.pairs.saturating_mul(settings.epochs)),
-            settings,
-            remembered: Vec::new(),
-            optimiser: AdamWConfig::new().with_epsilon(1e-8).with_weight_decay(1e-5).init(),
-            rng,
-        }
+impl Descent {
+    pub fn new(model: Model, pairs: Pairs, settings: Settings, rng: Rng) -> Self {
+        let progress = Progress::new(settings.pairs.saturating_mul(settings.epochs));
+        Self { pairs, progress, model, settings, remembered: Vec::new(), upcoming: None, rng }
     }
 
     /// Learns from one batch, and returns its loss.
-    pub async fn step(&mut self, device: &B::Device) -> Result<f32> {
-        let learning_rate = self.settings.learning_rate_at(self.network.model(), self.progress);
-        let (ciphertexts, related): (Vec<_>, Vec<_>) = self.next_batch()?.into_iter().unzip();
-        let logits = self.network.logits(self.pairs.target().cipher, &ciphertexts, device);
-        let loss = cross_entropy(logits, &related);
-
-        let gradients = GradientsParams::from_grads(loss.backward(), &self.network);
-        self.network = self.optimiser.step(learning_rate, self.network.clone(), gradients);
-        download_loss(loss.inner()).await
+    pub async fn step(&mut self, network: &mut Network) -> Result<f32> {
+        let batch = self.upcoming.take().map_or_else(|| self.next_batch(), Ok)?;
+        network.learn(&batch, self.settings.learning_rate_at(self.model, self.progress) as f32);
+        self.progress.advance(batch.pairs());
+        if !self.progress.is_finished() {
+            self.upcoming = Some(self.next_batch()?);
+        }
+        network.loss().await
     }
 
-    fn next_batch(&mut self) -> Result<Vec<Labelled>> {
+    fn next_batch(&mut self) -> Result<Batch> {
         let Settings { pairs, batch, epochs, .. } = self.settings;
         let (epoch, start) = (self.progress.done / pairs, self.progress.done % pairs);
-        let size = self.progress.advance((pairs - start).min(batch as u64) as usize);
+        let size = (pairs - start).min(batch as u64) as usize;
+        let (model, cipher) = (self.model, self.pairs.target().cipher);
+        let encode = |pairs: &[Labelled]| model.batch(cipher, pairs, |&labelled| labelled);
         if epoch == 0 {
             let fresh = self.pairs.labelled(size)?;
             if epochs > 1 {
                 self.remembered.extend(&fresh);
             }
-            return Ok(fresh);
+            return Ok(encode(&fresh));
         }
         if start == 0 {
             self.remembered.shuffle(&mut self.rng);
         }
-        Ok(self.remembered[start as usize..][..size].to_vec())
+        Ok(encode(&self.remembered[start as usize..][..size]))
     }
 }

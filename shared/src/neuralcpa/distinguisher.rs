@@ -1,39 +1,36 @@
 //! A trained network in use.
 
-use burn::prelude::*;
-
-use super::networks::Network;
 use super::{Card, Model, Peel, Target};
 use crate::ciphers::block::{Block, RoundKey};
-use crate::tensors::download;
+use crate::engine::Network;
 use crate::weights::{Tensors, Weights};
-use crate::{Result, Seed};
+use crate::{Processor, Result};
 
 /// The array that holds a searched round key, one bit a value, lowest first.
 const ROUND_KEY: &str = "round_key";
 
 /// A trained network, ready to score ciphertext pairs.
-pub struct Distinguisher<B: Backend> {
+pub struct Distinguisher {
+    pub(super) model: Model,
     pub(super) target: Target,
-    pub(super) network: Network<B>,
+    pub(super) network: Network,
     /// If present, the last round is undone with it, and the network knows one round fewer.
     pub(super) round_key: Option<RoundKey>,
-    pub(super) device: B::Device,
 }
 
-impl<B: Backend> Distinguisher<B> {
+impl Distinguisher {
     /// From the tensors of a `fast` model.
-    pub fn new(target: Target, tensors: &Tensors, device: &B::Device) -> Result<Self> {
-        Self::with_model(Model::Fast, target, tensors, device)
+    pub fn new(target: Target, tensors: &Tensors, processor: &Processor) -> Result<Self> {
+        Self::with_model(Model::Fast, target, tensors, processor)
     }
 
     pub fn with_model(
         model: Model,
         target: Target,
         tensors: &Tensors,
-        device: &B::Device,
+        processor: &Processor,
     ) -> Result<Self> {
-        let blank = Network::new(model, target.cipher.spec, &mut Seed(0).stream("blank"), device);
+        let network = Network::load(&model.design(target.cipher.spec), tensors, processor)?;
         let round_key = match target.searchable_round(model) {
             Some((last_round, _)) => {
                 let bits = tensors.get(ROUND_KEY, &[last_round.key_bits])?;
@@ -41,16 +38,16 @@ impl<B: Backend> Distinguisher<B> {
             }
             None => None,
         };
-        Ok(Self { target, network: tensors.load_into(blank)?, round_key, device: device.clone() })
+        Ok(Self { model, target, network, round_key })
     }
 
-    pub fn load(weights: &Weights, device: &B::Device) -> Result<Self> {
+    pub fn load(weights: &Weights, processor: &Processor) -> Result<Self> {
         let card: Card = weights.card()?;
-        Self::with_model(card.model, card.target, &weights.tensors, device)
+        Self::with_model(card.model, card.target, &weights.tensors, processor)
     }
 
     pub async fn tensors(&self) -> Result<Tensors> {
-        let mut tensors = Tensors::from_module(&self.network).await?;
+        let mut tensors = self.network.tensors().await?;
         if let (Some(key), Some(last_round)) = (self.round_key, &self.target.cipher.spec.last_round)
         {
             let bits: Vec<f32> =
@@ -88,13 +85,14 @@ impl<B: Backend> Distinguisher<B> {
         round_key: Option<RoundKey>,
         pairs: &[[Block; 2]],
     ) -> Result<Vec<f32>> {
-        /// Small enough that a batch's activations stay in a CPU's cache.
-        const BATCH: usize = 250;
+        /// Enough to fill a GPU, and few enough for the smallest one's buffers.
+        const BATCH: usize = 5120;
         let peel = Peel::new(self.target.cipher, round_key);
-        let forward = |batch| self.network.logits(peel.remainder, &peel.apply(batch), &self.device);
-        match pairs {
-            [] => Ok(Vec::new()),
-            _ => download(Tensor::cat(pairs.chunks(BATCH).map(forward).collect(), 0)).await,
+        let mut logits = Vec::with_capacity(pairs.len());
+        for pairs in pairs.chunks(BATCH) {
+            let batch = self.model.batch(peel.remainder, &peel.apply(pairs), |&pair| (pair, false));
+            logits.extend(self.network.logits(&batch).await?);
         }
+        Ok(logits)
     }
 }

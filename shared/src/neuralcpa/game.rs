@@ -6,7 +6,6 @@
 
 use std::cmp::Ordering;
 
-use burn::prelude::*;
 use foldhash::HashSet;
 use rand::RngExt;
 use serde::{Deserialize, Serialize};
@@ -62,9 +61,9 @@ impl Score {
 type Partners = Vec<[Block; 2]>;
 
 /// Plays trials on plaintexts that no training has seen. Each step reports those it played.
-pub struct Game<B: Backend> {
+pub struct Game {
     /// With none, every guess is a coin toss.
-    players: Vec<Player<B>>,
+    players: Vec<Player>,
     keying: Keying,
     oracle: Box<dyn Oracle>,
     plaintexts: Plaintexts,
@@ -74,15 +73,15 @@ pub struct Game<B: Backend> {
     progress: Progress,
 }
 
-impl<B: Backend> Game<B> {
-    pub fn new(player: Distinguisher<B>, oracle: Box<dyn Oracle>, trials: u64, rng: Rng) -> Self {
+impl Game {
+    pub fn new(player: Distinguisher, oracle: Box<dyn Oracle>, trials: u64, rng: Rng) -> Self {
         Self::for_team(player.target(), vec![player.into()], oracle, trials, rng)
     }
 
     /// Each player needs a difference of its own.
     pub fn for_team(
         target: Target,
-        players: Vec<Player<B>>,
+        players: Vec<Player>,
         oracle: Box<dyn Oracle>,
         trials: u64,
         mut rng: Rng,
@@ -173,7 +172,7 @@ impl<B: Backend> Game<B> {
     }
 }
 
-impl<B: Backend> Job for Game<B> {
+impl Job for Game {
     type Report = Vec<Trial>;
 
     async fn step(&mut self) -> Result<Vec<Trial>> {

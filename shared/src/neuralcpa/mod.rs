@@ -21,6 +21,7 @@ mod training;
 pub use card::{Card, Keying, Model, Target};
 pub use distinguisher::Distinguisher;
 pub use game::{Game, Score, Trial};
+pub use pairs::Pairs;
 pub use peel::Peel;
 pub use player::Player;
 pub use settings::Settings;

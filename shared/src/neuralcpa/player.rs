@@ -1,20 +1,18 @@
 //! Anything that can score a pair of ciphertexts in the game.
 
-use burn::prelude::*;
-
 use super::Distinguisher;
 use super::bias::Tally;
 use crate::Result;
 use crate::ciphers::block::{Block, BlockCipher};
 
-pub enum Player<B: Backend> {
-    Network(Box<Distinguisher<B>>),
+pub enum Player {
+    Network(Box<Distinguisher>),
     Tally(Tally),
     /// The cipher under a recovered key.
     Decrypter(Box<dyn BlockCipher>),
 }
 
-impl<B: Backend> Player<B> {
+impl Player {
     /// Of the plaintexts whose ciphertexts it calls related.
     pub fn difference(&self) -> Block {
         match self {
@@ -38,8 +36,8 @@ impl<B: Backend> Player<B> {
     }
 }
 
-impl<B: Backend> From<Distinguisher<B>> for Player<B> {
-    fn from(network: Distinguisher<B>) -> Self {
+impl From<Distinguisher> for Player {
+    fn from(network: Distinguisher) -> Self {
         Self::Network(Box::new(network))
     }
 }

@@ -4,38 +4,36 @@
 //! last round, the `fast` model instead learns one round fewer on keys of its own, and asks the
 //! oracle only in order to find that round's key.
 
-use burn::module::{AutodiffModule, Module};
-use burn::tensor::backend::AutodiffBackend;
 use rand::SeedableRng;
 
 use super::descent::Descent;
 use super::key_search::KeySearch;
-use super::networks::Network;
+
 use super::pairs::Pairs;
 use super::{Distinguisher, Keying, Model, Settings, Target};
 use crate::ciphers::oracle::{Oracle, simulate};
+use crate::engine::Network;
 use crate::weights::Tensors;
-use crate::{Job, Progress, Result, Rng};
+use crate::{Job, Processor, Progress, Result, Rng};
 
 /// Trains a distinguisher. Each step reports its batch's loss, or NaN if it searched for a key.
-pub struct Training<B: AutodiffBackend> {
-    target: Target,
-    descent: Descent<B>,
+pub struct Training {
+    learner: Distinguisher,
+    descent: Descent,
     search: Option<KeySearch>,
-
-    device: B::Device,
+    processor: Processor,
 }
 
-impl<B: AutodiffBackend> Training<B> {
+impl Training {
     /// Of the `fast` model.
     pub fn new(
         target: Target,
         oracle: Box<dyn Oracle>,
         settings: Settings,
         rng: Rng,
-        device: &B::Device,
+        processor: &Processor,
     ) -> Self {
-        Self::with_model(Model::Fast, target, oracle, settings, rng, device)
+        Self::with_model(Model::Fast, target, oracle, settings, rng, processor)
     }
 
     pub fn with_model(
@@ -44,10 +42,9 @@ impl<B: AutodiffBackend> Training<B> {
         oracle: Box<dyn Oracle>,
         settings: Settings,
         mut rng: Rng,
-        device: &B::Device,
+        processor: &Processor,
     ) -> Self {
-        let spec = target.cipher.spec;
-        let network = Network::new(model, spec, &mut rng, device);
+        let network = Network::random(&model.design(target.cipher.spec), &mut rng, processor);
         let bought = Pairs::new(target, oracle, Rng::from_rng(&mut rng));
         let (pairs, search) = match target.searchable_round(model) {
             Some((last_round, cipher)) => {
@@ -59,13 +56,19 @@ impl<B: AutodiffBackend> Training<B> {
             }
             None => (bought, None),
         };
-        let descent = Descent::new(network, pairs, settings, rng);
-        Self { target, descent, search, device: device.clone() }
+        let round_key = search.as_ref().map(KeySearch::key);
+        Self {
+            learner: Distinguisher { model, target, network, round_key },
+            descent: Descent::new(model, pairs, settings, rng),
+            search,
+            processor: processor.clone(),
+        }
     }
 
     /// Starts from an earlier training of the same model and cipher, with nothing frozen.
     pub fn staged_from(mut self, earlier: &Tensors) -> Result<Self> {
-        self.descent.network = earlier.load_into(self.descent.network)?;
+        let design = self.learner.model.design(self.learner.target.cipher.spec);
+        self.learner.network = Network::load(&design, earlier, &self.processor)?;
         Ok(self)
     }
 
@@ -80,33 +83,22 @@ impl<B: AutodiffBackend> Training<B> {
     }
 
     pub async fn tensors(&self) -> Result<Tensors> {
-        self.distinguisher().tensors().await
-    }
-
-    fn distinguisher(&self) -> Distinguisher<B::InnerBackend> {
-        let network = self.descent.network.valid();
-        Distinguisher {
-            target: self.target,
-            round_key: self.search.as_ref().map(KeySearch::key),
-            // Not `self.device`, which under some backends tracks gradients.
-            device: network.devices().swap_remove(0),
-            network,
-        }
+        self.learner.tensors().await
     }
 }
 
-impl<B: AutodiffBackend> Job for Training<B> {
+impl Job for Training {
     type Report = f32;
 
     async fn step(&mut self) -> Result<f32> {
         if !self.descent.progress.is_finished() {
-            return self.descent.step(&self.device).await;
+            return self.descent.step(&mut self.learner.network).await;
         }
-        if !self.progress().is_finished() {
-            let judge = self.distinguisher();
-            if let Some(search) = &mut self.search {
-                search.step(&judge).await?;
-            }
+        if !self.progress().is_finished()
+            && let Some(search) = &mut self.search
+        {
+            search.step(&self.learner).await?;
+            self.learner.round_key = Some(search.key());
         }
         Ok(f32::NAN)
     }

@@ -1,6 +1,7 @@
 //! Every block cipher against published vectors, against RustCrypto, and against its own inverse.
 
-use aes::cipher::{BlockCipherEncrypt, KeyInit, KeyIvInit, StreamCipher};
+use aes::cipher::{BlockCipherEncrypt, KeyInit};
+use chacha20::cipher::{KeyIvInit, StreamCipher};
 use cipherlens_core::ciphers::CipherError;
 use cipherlens_core::ciphers::block::{Block, Key, REGISTRY, Reduced, Spec};
 use cipherlens_core::{Rng, Seed};

@@ -1,7 +1,5 @@
 //! Training, the key search and the game, on small budgets with fixed seeds.
 
-use burn::backend::{Autodiff, Flex};
-
 use cipherlens_core::ciphers::block::{Key, REGISTRY, Reduced};
 use cipherlens_core::ciphers::oracle::seal;
 use cipherlens_core::neuralcpa::{
@@ -25,36 +23,36 @@ fn budget(pairs: u64) -> Settings {
     Settings { pairs, batch: 100, search_pairs: 500, ..Default::default() }
 }
 
-fn training(model: Model, target: Target, settings: Settings) -> Training<Autodiff<Flex>> {
+fn training(model: Model, target: Target, settings: Settings) -> Training {
     let oracle = seal(target.cipher, &key(target), SEED.stream("oracle"));
     let rng = SEED.stream("attack");
     Training::with_model(model, target, oracle, settings, rng, &Default::default())
 }
 
-fn finished(mut training: Training<Autodiff<Flex>>) -> Tensors {
+fn finished(mut training: Training) -> Tensors {
     block_on(training.finish()).unwrap();
     block_on(training.tensors()).unwrap()
 }
 
-fn player(model: Model, target: Target, tensors: &Tensors) -> Distinguisher<Flex> {
+fn player(model: Model, target: Target, tensors: &Tensors) -> Distinguisher {
     Distinguisher::with_model(model, target, tensors, &Default::default()).unwrap()
 }
 
-fn trained(model: Model, target: Target, settings: Settings) -> Distinguisher<Flex> {
+fn trained(model: Model, target: Target, settings: Settings) -> Distinguisher {
     player(model, target, &finished(training(model, target, settings)))
 }
 
-fn game(player: Distinguisher<Flex>, key: &Key, trials: u64) -> Game<Flex> {
+fn game(player: Distinguisher, key: &Key, trials: u64) -> Game {
     let referee = seal(player.target().cipher, key, SEED.stream("referee"));
     Game::new(player, referee, trials, SEED.stream("player"))
 }
 
-fn played(mut game: Game<Flex>) -> Score {
+fn played(mut game: Game) -> Score {
     block_on(game.finish()).unwrap();
     game.score()
 }
 
-fn wins(player: Distinguisher<Flex>) -> f64 {
+fn wins(player: Distinguisher) -> f64 {
     let key = key(player.target());
     played(game(player, &key, 2000)).success_rate().value
 }

@@ -2,8 +2,6 @@
 
 use std::path::PathBuf;
 
-use burn::backend::Flex;
-
 use cipherlens_core::ciphers::block::{Block, Key, Reduced};
 use cipherlens_core::ciphers::oracle::seal;
 use cipherlens_core::neuralcpa::recovery::{Activity, Recovery, RecoveryError, Route};
@@ -28,7 +26,7 @@ fn encrypt(cipher: Reduced, key: &Key, block: Block) -> Block {
 }
 
 /// `actual` is what the oracle runs, whatever the route takes it for.
-fn attack(route: Route, actual: Reduced, key: &Key) -> Recovery<Flex> {
+fn attack(route: Route, actual: Reduced, key: &Key) -> Recovery {
     let load = |name: String| Weights::from_bytes(&std::fs::read(path(&name)).unwrap()).unwrap();
     let (oracle, rng) = (seal(actual, key, Seed(1).stream("oracle")), Seed(1).stream("attack"));
     let weights = route.networks().map(load);

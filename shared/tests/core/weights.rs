@@ -18,7 +18,7 @@ fn exercise(bytes: &[u8]) -> cipherlens_core::Result<(String, Vec<f32>)> {
         let model = block_on(Translator::load::<Flex>(&weights, &device))?;
         Ok((model.decrypt("Lxfopv ef rnhr!", None).text, Vec::new()))
     } else {
-        let model = Distinguisher::<Flex>::load(&weights, &device)?;
+        let model = Distinguisher::load(&weights, &Default::default())?;
         Ok((String::new(), block_on(model.score(&[[0, 0], [0x1234_5678, 0x9abc_def0]]))?))
     }
 }

@@ -1,4 +1,6 @@
 use burn::backend::cuda::CudaDevice;
+use cipherlens_core::Processor;
+use cubecl_cuda::CudaRuntime;
 use cudarc::driver::result::device;
 use cudarc::driver::{CudaContext, DriverError};
 
@@ -33,6 +35,7 @@ fn list() -> Result<Vec<Device>, DriverError> {
             description: device::get_name(device::get(index)?)?,
             is_accelerator: true,
             inference: CudaDevice::new(index as usize).into(),
+            processor: Processor::gpu::<CudaRuntime>(CudaDevice::new(index as usize)),
         })
     };
     (0..CudaContext::device_count()?).map(describe).collect()

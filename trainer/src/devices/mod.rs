@@ -11,7 +11,7 @@ use std::str::FromStr;
 use anyhow::{Result, anyhow};
 use burn::DispatchDevice;
 use cipherlens_core::weights::Provenance;
-use cipherlens_core::{Seed, VERSION};
+use cipherlens_core::{Processor, Seed, VERSION};
 
 /// The one backend that the trainer compiles for. It forwards each operation to its device's own.
 pub type Backend = burn::Dispatch;
@@ -23,7 +23,10 @@ pub struct Device {
     pub description: String,
     /// False for the CPU, and for a GPU driver that runs on it.
     pub is_accelerator: bool,
+    /// For UC-GAN.
     pub inference: DispatchDevice,
+    /// For the distinguishers.
+    pub processor: Processor,
 }
 
 impl Device {
@@ -34,6 +37,7 @@ impl Device {
             description: format!("{threads} threads"),
             is_accelerator: false,
             inference: DispatchDevice::Flex(Default::default()),
+            processor: Processor::default(),
         }
     }
 

@@ -1,5 +1,6 @@
-use burn::backend::wgpu::WgpuDevice;
 use burn::backend::wgpu::graphics::{AutoGraphicsApi, GraphicsApi};
+use burn::backend::wgpu::{WgpuDevice, WgpuRuntime};
+use cipherlens_core::Processor;
 use wgpu::{DeviceType, Instance, InstanceDescriptor};
 
 use super::{Device, Probe};
@@ -27,7 +28,8 @@ pub async fn probe() -> Probe {
             id: "wgpu".to_owned(),
             description: format!("{} on {}", adapter.name, adapter.backend),
             is_accelerator: kind != DeviceType::Cpu,
-            inference: device.into(),
+            inference: device.clone().into(),
+            processor: Processor::gpu::<WgpuRuntime>(device),
         })
     });
     best.map(|device| vec![device])

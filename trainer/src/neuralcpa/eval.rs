@@ -11,7 +11,7 @@ use serde::Serialize;
 
 use super::MOST_TRIALS;
 use crate::context::Context;
-use crate::devices::{Backend, Device, Workload};
+use crate::devices::{Device, Workload};
 use crate::failure::refuse;
 use crate::oracle::{Command, Tosser, Victim};
 use crate::output::{columns, with_interval};
@@ -35,7 +35,7 @@ pub async fn run(
     let (target, seed) = (Target { keying, ..cards[0].target }, context.seed());
 
     let device = context.device(Workload::Heavy).await?;
-    let load = |weights| Ok(Distinguisher::load(weights, &device.inference)?.into());
+    let load = |weights| Ok(Distinguisher::load(weights, &device.processor)?.into());
     let players = team.iter().map(load).collect::<Result<_>>()?;
     let referee = victim.oracle(target.cipher, seed, "referee");
     let game = Game::for_team(target, players, referee, trials, seed.stream("player"));
@@ -77,7 +77,7 @@ fn demonstration_key(cards: &[Card]) -> Result<Option<&str>> {
 }
 
 pub async fn measure(
-    mut game: Game<Backend>,
+    mut game: Game,
     target: Target,
     seed: Seed,
     device: &Device,

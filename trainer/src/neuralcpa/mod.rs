@@ -16,7 +16,7 @@ use anyhow::Result;
 use cipherlens_core::neuralcpa::{Card, Distinguisher, Keying};
 use cipherlens_core::weights::Weights;
 
-use crate::devices::{Backend, Device};
+use crate::devices::Device;
 use crate::inspect::Description;
 
 /// Enough for an interval of ±0.002.
@@ -28,7 +28,7 @@ const MOST_PAIRS: u64 = 100_000_000;
 
 pub fn describe(weights: &Weights) -> Result<Description> {
     let card: Card = weights.card()?;
-    let model = Distinguisher::<Backend>::load(weights, &Device::cpu().inference)?;
+    let model = Distinguisher::load(weights, &Device::cpu().processor)?;
     let cipher = card.target.cipher;
     let keying = if card.target.keying == Keying::Any { "any key" } else { "one key" };
     let (accuracy, wins) = (card.score.accuracy().value, card.score.success_rate().value);

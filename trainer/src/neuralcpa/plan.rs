@@ -8,7 +8,7 @@ use cipherlens_core::weights::Weights;
 use cipherlens_core::{Error, Job, Seed};
 
 use super::eval::{Report, measure};
-use crate::devices::{Backend, Device};
+use crate::devices::Device;
 use crate::failure::refuse;
 use crate::metrics::Metrics;
 use crate::oracle::Victim;
@@ -38,7 +38,7 @@ impl Plan {
         device: &Device,
     ) -> Result<(Weights, Report)> {
         let weights = self.train(seed, device).await?;
-        let player = Distinguisher::load(&weights, &device.inference)?;
+        let player = Distinguisher::load(&weights, &device.processor)?;
         let referee = self.victim.oracle(self.target.cipher, seed, "referee");
         let game = Game::new(player, referee, trials, seed.stream("player"));
         let measured = measure(game, self.target, seed, device).await;
@@ -54,14 +54,8 @@ impl Plan {
         let earlier_pairs = self.earlier_stage()?.map_or(0, |card| card.training_pairs);
         let (oracle, rng) =
             (self.victim.oracle(target.cipher, seed, "oracle"), seed.stream("attack"));
-        let mut training = Training::<Backend>::with_model(
-            model,
-            target,
-            oracle,
-            settings,
-            rng,
-            &device.training(),
-        );
+        let mut training =
+            Training::with_model(model, target, oracle, settings, rng, &device.processor);
         if let Some(earlier) = &self.from {
             training = training.staged_from(&earlier.tensors)?;
         }

@@ -18,7 +18,7 @@ use super::plan::Plan;
 use super::recipes::Recipe;
 use super::{MOST_TRIALS, eval, recover, search};
 use crate::context::Context;
-use crate::devices::{Backend, Device, Workload};
+use crate::devices::{Device, Workload};
 use crate::failure::refuse;
 use crate::oracle::{self, Tosser, Victim};
 use crate::output::{columns, with_interval};
@@ -93,7 +93,7 @@ pub async fn play(
 }
 
 struct Team {
-    players: Vec<Player<Backend>>,
+    players: Vec<Player>,
     /// What they take the cipher for, and an oracle to match.
     cipher: Reduced,
     oracle: SharedOracle,
@@ -127,7 +127,7 @@ async fn distinguishers(
     let (cipher, oracle) = counted.past_free_round(whole).unwrap_or((whole, counted.clone()));
     let network = match network_plan(Target::new(cipher, Keying::Fixed), &oracle)? {
         Some(plan) => {
-            Some(Distinguisher::load(&plan.train(seed, device).await?, &device.inference)?)
+            Some(Distinguisher::load(&plan.train(seed, device).await?, &device.processor)?)
         }
         None => None,
     };

@@ -8,7 +8,7 @@ use cipherlens_core::neuralcpa::recovery::{Recovery, RecoveryError, Route};
 use serde_json::json;
 
 use crate::context::Context;
-use crate::devices::{Backend, Device, Workload};
+use crate::devices::{Device, Workload};
 use crate::oracle::{AtRounds, Tosser};
 use crate::progress::drive;
 use crate::store;
@@ -51,14 +51,14 @@ pub async fn recover(
     oracle: Box<dyn Oracle>,
     seed: Seed,
     device: &Device,
-) -> Result<Recovery<Backend>> {
+) -> Result<Recovery> {
     let weights = route
         .networks()
         .iter()
         .map(|name| store::load(name.as_ref()))
         .collect::<Result<Vec<_>>>()?;
     let mut recovery =
-        Recovery::new(route, &weights, oracle, seed.stream("recovery"), &device.inference)?;
+        Recovery::new(route, &weights, oracle, seed.stream("recovery"), &device.processor)?;
     drive(&mut recovery, "Recovering", |recovery, ()| {
         let snapshot = recovery.snapshot();
         format!("attempt {}, {} queries", snapshot.attempt, snapshot.queries)

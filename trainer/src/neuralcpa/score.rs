@@ -6,7 +6,7 @@ use anyhow::Result;
 use cipherlens_core::neuralcpa::Distinguisher;
 
 use crate::context::Context;
-use crate::devices::{Backend, Workload};
+use crate::devices::Workload;
 use crate::input::Input;
 use crate::output::Stream;
 use crate::store;
@@ -24,7 +24,7 @@ pub struct Arguments {
 pub async fn run(arguments: Arguments, context: &Context) -> Result<()> {
     let weights = store::load(&arguments.weights)?;
     let device = context.device(Workload::Heavy).await?;
-    let model = Distinguisher::<Backend>::load(&weights, &device.inference)?;
+    let model = Distinguisher::load(&weights, &device.processor)?;
     let spec = model.target().cipher.spec;
 
     let mut input = Input::open(arguments.file.as_deref())?;

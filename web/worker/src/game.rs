@@ -1,14 +1,12 @@
 //! The distinguisher behind the `game` and `results` views, and its score after each step.
 
-use burn::prelude::Backend;
-use burn::tensor::backend::AutodiffBackend;
 use cipherlens_core::ciphers::block::Key;
 use cipherlens_core::ciphers::{CipherError, oracle};
 use cipherlens_core::neuralcpa::{
     self, Card, Distinguisher, Game, Keying, Settings, Target, Training, Trial,
 };
 use cipherlens_core::weights::Weights;
-use cipherlens_core::{Job, Seed};
+use cipherlens_core::{Job, Processor, Seed};
 
 use crate::protocol::game::{BINS, Frame, Opening, Player, Setup, TRAINING_PAIRS};
 use crate::protocol::{Problem, Result};
@@ -16,23 +14,23 @@ use crate::protocol::{Problem, Result};
 const TRIALS_TO_TELL: usize = 200;
 
 /// All that comes before the game: a key for the oracle, and a player, who may need training.
-pub struct Warmup<B: AutodiffBackend> {
+pub struct Warmup {
     target: Target,
     key: Key,
     seed: Seed,
     trials_per_step: usize,
-    player: Source<B>,
+    player: Source,
 }
 
-enum Source<B: AutodiffBackend> {
+enum Source {
     Weights(Weights),
-    Training(Box<Training<B>>),
+    Training(Box<Training>),
 }
 
-impl<B: AutodiffBackend> Warmup<B> {
+impl Warmup {
     pub fn new(
         Setup { player, mut key, seed, trials_per_step }: Setup,
-        device: &B::Device,
+        processor: &Processor,
     ) -> Result<Self> {
         let (target, player) = match player {
             Player::Trained(bytes) => {
@@ -54,7 +52,7 @@ impl<B: AutodiffBackend> Warmup<B> {
                 let oracle = oracle::simulate(cipher, &mut seed.stream("practice"));
                 let settings = Settings { pairs: TRAINING_PAIRS, ..Settings::default() };
                 let training =
-                    Training::new(target, oracle, settings, seed.stream("attack"), device);
+                    Training::new(target, oracle, settings, seed.stream("attack"), processor);
                 (target, Source::Training(Box::new(training)))
             }
         };
@@ -77,12 +75,12 @@ impl<B: AutodiffBackend> Warmup<B> {
         }
     }
 
-    pub async fn open(&self, device: &B::Device) -> Result<(Tournament<B::InnerBackend>, Opening)> {
+    pub async fn open(&self, processor: &Processor) -> Result<(Tournament, Opening)> {
         let Self { target, seed, trials_per_step, .. } = *self;
         let player = match &self.player {
-            Source::Weights(weights) => Distinguisher::load(weights, device)?,
+            Source::Weights(weights) => Distinguisher::load(weights, processor)?,
             Source::Training(training) => {
-                Distinguisher::new(target, &training.tensors().await?, device)?
+                Distinguisher::new(target, &training.tensors().await?, processor)?
             }
         };
         let referee = oracle::seal(target.cipher, &self.key, seed.stream("referee"));
@@ -102,14 +100,14 @@ impl<B: AutodiffBackend> Warmup<B> {
     }
 }
 
-pub struct Tournament<B: Backend> {
-    game: Game<B>,
+pub struct Tournament {
+    game: Game,
     trials_per_step: usize,
     score_range: [f32; 2],
     frames: Vec<Frame>,
 }
 
-impl<B: Backend> Tournament<B> {
+impl Tournament {
     /// Plays one step at most, so that no request takes long.
     pub async fn show(&mut self, step: u32) -> Result<Frame> {
         if step as usize >= self.frames.len() {

@@ -7,7 +7,7 @@ mod reader;
 mod recover;
 
 use burn::tensor::backend::AutodiffBackend;
-use cipherlens_core::selfcheck;
+use cipherlens_core::{Processor, selfcheck};
 use futures::StreamExt;
 use futures::channel::mpsc;
 use wasm_bindgen::prelude::*;
@@ -15,7 +15,9 @@ use web_sys::{DedicatedWorkerGlobalScope, MessageEvent};
 
 use crate::protocol::{Problem, Reply, Request, Result};
 
-pub fn serve<B: AutodiffBackend>(open_device: impl Future<Output = B::Device> + 'static) {
+pub fn serve<B: AutodiffBackend>(
+    open_device: impl Future<Output = (B::Device, Processor)> + 'static,
+) {
     std::panic::set_hook(Box::new(|panic| {
         post(&Reply::Crashed(Problem(format!("The model stopped ({panic}). Reload the page."))));
     }));
@@ -27,7 +29,8 @@ pub fn serve<B: AutodiffBackend>(open_device: impl Future<Output = B::Device> + 
     scope().set_onmessage(Some(receive.into_js_value().unchecked_ref()));
 
     wasm_bindgen_futures::spawn_local(async move {
-        let mut worker = Worker::<B> { device: open_device.await, session: Session::Idle };
+        let (device, processor) = open_device.await;
+        let mut worker = Worker::<B> { device, processor, session: Session::Idle };
         while let Some(request) = requests.next().await {
             post(&worker.answer(request).await.unwrap_or_else(Reply::Failed));
         }
@@ -36,23 +39,24 @@ pub fn serve<B: AutodiffBackend>(open_device: impl Future<Output = B::Device> + 
 
 struct Worker<B: AutodiffBackend> {
     device: B::Device,
+    processor: Processor,
     session: Session<B>,
 }
 
 enum Session<B: AutodiffBackend> {
     Idle,
     Decrypt(Box<decrypt::Session<B>>),
-    Warmup(Box<game::Warmup<B>>),
-    Game(Box<game::Tournament<B::InnerBackend>>),
-    Recover(Box<recover::Session<B::InnerBackend>>),
+    Warmup(Box<game::Warmup>),
+    Game(Box<game::Tournament>),
+    Recover(Box<recover::Session>),
 }
 
 impl<B: AutodiffBackend> Worker<B> {
     async fn answer(&mut self, request: JsValue) -> Result<Reply> {
-        let device = &self.device;
+        let (device, processor) = (&self.device, &self.processor);
         Ok(match (serde_wasm_bindgen::from_value(request)?, &mut self.session) {
             (Request::Check, _) => {
-                Reply::Checked { answers: selfcheck::answers::<B>(device).await? }
+                Reply::Checked { answers: selfcheck::answers::<B>(device, processor).await? }
             }
             (Request::StartDecrypt(setup), _) => {
                 let (session, opening) = decrypt::Session::start(setup, device).await?;
@@ -66,13 +70,13 @@ impl<B: AutodiffBackend> Worker<B> {
                 directions: decrypt::measure::<B::InnerBackend>(&weights, device).await?,
             },
             (Request::StartGame(setup), _) => {
-                self.session = Session::Warmup(Box::new(game::Warmup::new(setup, device)?));
+                self.session = Session::Warmup(Box::new(game::Warmup::new(setup, processor)?));
                 Reply::GameTraining { fraction: 0.0 }
             }
             (Request::PrepareGame, Session::Warmup(warmup)) => match warmup.train().await? {
                 Some(fraction) => Reply::GameTraining { fraction },
                 None => {
-                    let (tournament, opening) = warmup.open(device).await?;
+                    let (tournament, opening) = warmup.open(processor).await?;
                     self.session = Session::Game(Box::new(tournament));
                     Reply::GameReady(opening)
                 }
@@ -81,7 +85,8 @@ impl<B: AutodiffBackend> Worker<B> {
                 Reply::Game(tournament.show(step).await?)
             }
             (Request::StartRecover(setup), _) => {
-                self.session = Session::Recover(Box::new(recover::Session::start(setup, device)?));
+                self.session =
+                    Session::Recover(Box::new(recover::Session::start(setup, processor)?));
                 Reply::RecoverStarted
             }
             (Request::ShowRecover { step, ciphertext }, Session::Recover(session)) => {

@@ -1,11 +1,10 @@
 //! The key recovery behind the `recover` view, as it stood after each step.
 
-use burn::prelude::Backend;
-use cipherlens_core::Job;
 use cipherlens_core::ciphers::block::{Key, RoundKey};
 use cipherlens_core::ciphers::oracle;
 use cipherlens_core::neuralcpa::recovery::{Activity, Recovery, Route, Snapshot};
 use cipherlens_core::weights::Weights;
+use cipherlens_core::{Job, Processor};
 
 use crate::protocol::Result;
 use crate::protocol::recover::{Frame, Setup, USUAL_STEPS};
@@ -14,16 +13,16 @@ use crate::protocol::recover::{Frame, Setup, USUAL_STEPS};
 const MOST_JOB_STEPS: usize = 16;
 const GLIMPSED_BYTES: usize = 256;
 
-pub struct Session<B: Backend> {
+pub struct Session {
     route: Route,
-    recovery: Recovery<B>,
+    recovery: Recovery,
     snapshots: Vec<Snapshot>,
 }
 
-impl<B: Backend> Session<B> {
+impl Session {
     pub fn start(
         Setup { cipher, key, seed, shipped, networks }: Setup,
-        device: &B::Device,
+        processor: &Processor,
     ) -> Result<Self> {
         let route = Route::plan(cipher, |name| shipped.iter().any(|shipped| shipped == name))?;
         let weights = networks
@@ -31,7 +30,7 @@ impl<B: Backend> Session<B> {
             .map(|bytes| Ok(Weights::from_bytes(bytes)?))
             .collect::<Result<Vec<_>>>()?;
         let oracle = oracle::seal(cipher, &cipher.spec.parse_key(&key)?, seed.stream("oracle"));
-        let recovery = Recovery::new(route, &weights, oracle, seed.stream("recovery"), device)?;
+        let recovery = Recovery::new(route, &weights, oracle, seed.stream("recovery"), processor)?;
         Ok(Self { route, snapshots: vec![recovery.snapshot()], recovery })
     }
 

@@ -1,6 +1,7 @@
 //! All that an attack may do with a block cipher, and the referee that holds it to the rules.
 
 mod referee;
+mod seen;
 mod shared;
 
 use rand::SeedableRng;

@@ -5,6 +5,7 @@ use std::collections::VecDeque;
 use foldhash::{HashSet, HashSetExt};
 use rand::RngExt;
 
+use super::seen::Seen;
 use super::{Answer, Oracle, OracleError};
 use crate::Rng;
 use crate::ciphers::block::Block;
@@ -31,8 +32,8 @@ pub fn referee(keyholder: impl Keyholder + 'static, secrets: Rng) -> Box<dyn Ora
     Box::new(Referee {
         keyholder,
         secrets,
-        queried: HashSet::new(),
-        challenged: HashSet::new(),
+        queried: Seen::default(),
+        challenged: Seen::default(),
         coins: VecDeque::new(),
         queries: 0,
     })
@@ -41,27 +42,18 @@ pub fn referee(keyholder: impl Keyholder + 'static, secrets: Rng) -> Box<dyn Ora
 struct Referee<K> {
     keyholder: K,
     secrets: Rng,
-    queried: HashSet<u64>,
-    challenged: HashSet<u64>,
+    queried: Seen,
+    challenged: Seen,
     coins: VecDeque<usize>,
     queries: u64,
 }
 
-/// Halves the referee's memory. It is exact up to 64 bits; beyond, a collision (one pair of blocks
-/// in 2^64) refuses a fair request and never allows an unfair one.
-fn fingerprint(block: Block) -> u64 {
-    let high = ((block >> 64) as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-    block as u64 ^ (high ^ high >> 32).wrapping_mul(0xd6e8_feb8_6659_fd93)
-}
-
 impl<K: Keyholder> Oracle for Referee<K> {
     fn query(&mut self, plaintexts: &[Block]) -> Answer<Vec<Block>> {
-        if let Some(&block) =
-            plaintexts.iter().find(|&&p| self.challenged.contains(&fingerprint(p)))
-        {
+        if let Some(block) = self.challenged.first_among(plaintexts) {
             return Err(OracleError::Reused(block));
         }
-        self.queried.extend(plaintexts.iter().copied().map(fingerprint));
+        self.queried.extend(plaintexts);
         self.queries += plaintexts.len() as u64;
         self.keyholder.encrypt(plaintexts.to_vec())
     }
@@ -72,11 +64,11 @@ impl<K: Keyholder> Oracle for Referee<K> {
         }
         let mut fresh = HashSet::with_capacity(2 * messages.len());
         for &message in messages.as_flattened() {
-            if self.has_seen(message) || !fresh.insert(fingerprint(message)) {
+            if self.has_seen(message) || !fresh.insert(message) {
                 return Err(OracleError::Reused(message));
             }
         }
-        self.challenged.extend(fresh);
+        self.challenged.extend(messages.as_flattened());
         self.queries += messages.len() as u64;
         if let Some(coins) = self.keyholder.coins() {
             return coins.challenge(messages);
@@ -114,8 +106,7 @@ impl<K: Keyholder> Oracle for Referee<K> {
     }
 
     fn has_seen(&self, plaintext: Block) -> bool {
-        let print = fingerprint(plaintext);
-        self.queried.contains(&print) || self.challenged.contains(&print)
+        self.queried.contains(plaintext) || self.challenged.contains(plaintext)
     }
 
     fn queries(&self) -> u64 {

@@ -6,8 +6,6 @@
 mod climb;
 mod screen;
 
-use burn::prelude::*;
-
 pub use self::climb::Climb;
 pub use self::screen::Screen;
 use super::Distinguisher;
@@ -46,7 +44,7 @@ impl KeySearch {
         Progress { done: done + total * climb.done / climb.total, total: 2 * total }
     }
 
-    pub async fn step<B: Backend>(&mut self, model: &Distinguisher<B>) -> Result<()> {
+    pub async fn step(&mut self, model: &Distinguisher) -> Result<()> {
         let judge = async |key, pairs: &[_]| model.score_under(Some(key), pairs).await;
         if self.screen.progress().is_finished() {
             self.climb.step(self.screen.kept(), judge).await

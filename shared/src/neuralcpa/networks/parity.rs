@@ -2,20 +2,15 @@
 
 use std::collections::HashMap;
 
-use burn::backend::{Autodiff, Flex};
-use burn::module::{AutodiffModule, ModuleVisitor, Param};
-use burn::prelude::*;
-use burn::tensor::backend::AutodiffBackend;
+use pollster::block_on;
 use serde::Deserialize;
 
-use super::{Network, cross_entropy};
-use crate::Seed;
 use crate::ciphers::Cipher;
 use crate::ciphers::block::{Block, Spec};
+use crate::engine::Network;
 use crate::neuralcpa::Model;
 use crate::weights::Tensors;
-
-type B = Autodiff<Flex>;
+use crate::{Processor, Seed};
 
 #[derive(Deserialize)]
 struct Case {
@@ -35,42 +30,18 @@ fn spec(id: &str) -> &'static Spec {
     id.parse::<Cipher>().unwrap().block().unwrap()
 }
 
-fn network(model: Model, id: &str) -> Network<B> {
-    Network::new(model, spec(id), &mut Seed(0).stream("test"), &Default::default())
+fn network(model: Model, id: &str) -> Network {
+    Network::random(&model.design(spec(id)), &mut Seed(0).stream("test"), &Processor::default())
 }
 
 fn wave(phase: usize) -> impl Iterator<Item = f32> {
     (phase..).map(|index| (index * index * 7919 % 2039) as f32 / 1024.0 - 1.0)
 }
 
-struct Digests {
-    gradients: <B as AutodiffBackend>::Gradients,
-    path: Vec<String>,
-    found: HashMap<String, [f32; 2]>,
-}
-
-impl ModuleVisitor<B> for Digests {
-    fn enter_module(&mut self, name: &str, _container: &str) {
-        self.path.push(name.to_owned());
-    }
-
-    fn exit_module(&mut self, _name: &str, _container: &str) {
-        self.path.pop();
-    }
-
-    fn visit_float<const D: usize>(&mut self, param: &Param<Tensor<B, D>>) {
-        let gradient = param.grad(&self.gradients).map(|gradient| gradient.into_data());
-        let values = Vec::from_iter(gradient.iter().flat_map(TensorData::iter::<f32>));
-        let norm = values.iter().map(|value| value * value).sum::<f32>().sqrt();
-        let projection = values.iter().zip(wave(0)).map(|(value, weight)| value * weight).sum();
-        self.found.insert(self.path.join("."), [norm, projection]);
-    }
-}
-
 #[test]
 fn logits_loss_and_gradients_match_pytorch() {
     let fixture = include_str!("../../../tests/data/neuralcpa-reference.json");
-    let (cipher, device) = (spec("speck32").reduced(5).unwrap(), Default::default());
+    let cipher = spec("speck32").reduced(5).unwrap();
     for case in serde_json::from_str::<[Case; 2]>(fixture).unwrap() {
         let mut tensors = Tensors::default();
         for (phase, Parameter(name, shape, centre, spread, _)) in case.parameters.iter().enumerate()
@@ -78,21 +49,25 @@ fn logits_loss_and_gradients_match_pytorch() {
             let values = wave(phase).map(|wave| centre + spread * wave).take(shape[0] * shape[1]);
             tensors.insert(name, shape, &Vec::from_iter(values));
         }
-        let network = tensors.load_into(network(case.model, "speck32")).unwrap();
+        let design = case.model.design(cipher.spec);
+        let mut network = Network::load(&design, &tensors, &Processor::default()).unwrap();
+        let labelled = Vec::from_iter(case.pairs.iter().copied().zip(case.related));
+        let batch = case.model.batch(cipher, &labelled, |&labelled| labelled);
 
-        let logits = network.valid().logits(cipher, &case.pairs, &device).into_data();
-        for (logit, expected) in logits.iter::<f32>().zip(&case.logits) {
+        for (logit, expected) in block_on(network.logits(&batch)).unwrap().iter().zip(&case.logits)
+        {
             assert!((logit - expected).abs() < 1e-5, "{:?}: {logit}, not {expected}", case.model);
         }
-        let loss = cross_entropy(network.logits(cipher, &case.pairs, &device), &case.related);
-        assert!((loss.clone().into_scalar() - case.loss).abs() < 1e-5, "{:?}", case.model);
+        network.learn(&batch, 0.0);
+        assert!((block_on(network.loss()).unwrap() - case.loss).abs() < 1e-5, "{:?}", case.model);
 
-        let mut digests =
-            Digests { gradients: loss.backward(), path: Vec::new(), found: HashMap::new() };
-        network.visit(&mut digests);
+        let gradients: HashMap<_, _> = block_on(network.gradients()).unwrap().into_iter().collect();
         for Parameter(name, .., expected) in &case.parameters {
-            let (found, tolerance) = (digests.found[name], 1e-3 * expected[0] + 1e-5);
-            let is_near = (0..2).all(|i| (found[i] - expected[i]).abs() < tolerance);
+            let values = gradients.get(name.as_str()).map_or(&[][..], Vec::as_slice);
+            let norm = values.iter().map(|value| value * value).sum::<f32>().sqrt();
+            let found = [norm, values.iter().zip(wave(0)).map(|(value, by)| value * by).sum()];
+            let is_near =
+                (0..2).all(|i| (found[i] - expected[i]).abs() < 1e-3 * expected[0] + 1e-5);
             assert!(is_near, "{name}: {found:?}, not {expected:?}");
         }
     }

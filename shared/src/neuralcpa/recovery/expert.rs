@@ -1,24 +1,27 @@
 //! A key-independent network, as a judge of round keys.
 
-use burn::prelude::*;
-
 use super::route::{Lead, Route, Rung};
 use super::sample::Sample;
-use crate::Result;
 use crate::ciphers::block::{Block, LastRound, RoundKey};
 use crate::neuralcpa::key_search::Judge;
 use crate::neuralcpa::{Card, Distinguisher, Keying, Target};
 use crate::weights::{Weights, WeightsError};
+use crate::{Processor, Result};
 
-pub struct Expert<B: Backend> {
-    pub network: Distinguisher<B>,
+pub struct Expert {
+    pub network: Distinguisher,
     pub round: &'static LastRound,
     /// How many related pairs it usually needs to find a key.
     pub pairs: u64,
 }
 
-impl<B: Backend> Expert<B> {
-    pub fn load(route: &Route, rung: Rung, weights: &Weights, device: &B::Device) -> Result<Self> {
+impl Expert {
+    pub fn load(
+        route: &Route,
+        rung: Rung,
+        weights: &Weights,
+        processor: &Processor,
+    ) -> Result<Self> {
         /// Evidence grows as the pairs times the square of the advantage, and this much suffices.
         const EVIDENCE: f64 = 400.0;
         let card: Card = weights.card()?;
@@ -29,7 +32,7 @@ impl<B: Backend> Expert<B> {
         let dilution = if let Lead::Front(front) = rung.lead { front.one_in as u64 } else { 1 };
         let breadth = if route.turns() { 4 } else { 1 };
         let pairs = breadth * dilution * (EVIDENCE / advantage.powi(2)) as u64;
-        Ok(Self { network: Distinguisher::load(weights, device)?, round: route.round, pairs })
+        Ok(Self { network: Distinguisher::load(weights, processor)?, round: route.round, pairs })
     }
 
     /// For ciphertexts whose later rounds have the keys `later`.

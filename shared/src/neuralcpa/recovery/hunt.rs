@@ -4,8 +4,6 @@
 //! many that all do, or all don't. The hunt keeps visiting the most promising
 //! structure, until one yields a last round key and then a good one before it.
 
-use burn::prelude::*;
-
 use super::expert::Expert;
 use super::response::{KEYS, Response};
 use super::stage::{Findings, Stage};
@@ -86,9 +84,9 @@ impl Hunt {
     }
 
     /// Gives the last two round keys, if this step found them.
-    pub async fn step<B: Backend>(
+    pub async fn step(
         &mut self,
-        experts: &[Expert<B>],
+        experts: &[Expert],
         oracle: &mut dyn Oracle,
         rng: &mut Rng,
     ) -> Result<Option<Findings>> {
@@ -137,7 +135,7 @@ impl Hunt {
     }
 
     /// Searches the most promising structure for a last round key.
-    async fn visit<B: Backend>(&mut self, expert: &Expert<B>, rng: &mut Rng) -> Result<()> {
+    async fn visit(&mut self, expert: &Expert, rng: &mut Rng) -> Result<()> {
         self.visits.advance(1);
         let index = most_promising(self.structures.iter().map(|s| Some((s.best, s.visits))));
         let index = index.expect("a wave is bought before the first visit");
@@ -160,7 +158,7 @@ impl Hunt {
     }
 
     /// Searches the round before the most promising last round key, where the signal is far stronger.
-    async fn follow<B: Backend>(&mut self, expert: &Expert<B>, rng: &mut Rng) -> Result<()> {
+    async fn follow(&mut self, expert: &Expert, rng: &mut Rng) -> Result<()> {
         let open = self.suspects.iter().map(|s| (s.tries < 4).then_some((s.score, s.tries)));
         let Some(index) = most_promising(open) else { return Ok(()) };
         let suspect = &mut self.suspects[index];

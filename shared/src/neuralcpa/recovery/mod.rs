@@ -8,7 +8,6 @@ mod route;
 mod sample;
 mod stage;
 
-use burn::prelude::*;
 use rand::SeedableRng;
 use serde::{Deserialize, Serialize};
 
@@ -21,7 +20,7 @@ use super::key_search::Screen;
 use crate::ciphers::block::{Block, Key, Ladder, RoundKey};
 use crate::ciphers::oracle::Oracle;
 use crate::weights::Weights;
-use crate::{Job, Progress, Result, Rng};
+use crate::{Job, Processor, Progress, Result, Rng};
 
 /// How many times the usual pairs each attempt buys.
 const EFFORTS: [u64; 3] = [1, 3, 9];
@@ -72,9 +71,9 @@ enum Phase {
     Over(Option<Key>),
 }
 
-pub struct Recovery<B: Backend> {
+pub struct Recovery {
     route: Route,
-    experts: Vec<Expert<B>>,
+    experts: Vec<Expert>,
     oracle: Box<dyn Oracle>,
     rng: Rng,
     hunt: Option<Hunt>,
@@ -85,16 +84,16 @@ pub struct Recovery<B: Backend> {
     phase: Phase,
 }
 
-impl<B: Backend> Recovery<B> {
+impl Recovery {
     /// `weights` are those that [`Route::networks`] names.
     pub fn new(
         route: Route,
         weights: &[Weights],
         oracle: Box<dyn Oracle>,
         rng: Rng,
-        device: &B::Device,
+        processor: &Processor,
     ) -> Result<Self> {
-        let load = |(rung, weights)| Expert::load(&route, rung, weights, device);
+        let load = |(rung, weights)| Expert::load(&route, rung, weights, processor);
         let mut recovery = Self {
             experts: route.rungs.into_iter().zip(weights).map(load).collect::<Result<_>>()?,
             hunt: route.front().map(|front| Hunt::new(route, front)),
@@ -176,7 +175,7 @@ impl<B: Backend> Recovery<B> {
     }
 }
 
-impl<B: Backend> Job for Recovery<B> {
+impl Job for Recovery {
     type Report = ();
 
     async fn step(&mut self) -> Result<()> {

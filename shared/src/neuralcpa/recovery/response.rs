@@ -3,7 +3,6 @@
 //! A key that is wrong in a few bits still scores above chance, by an amount that depends only on
 //! which bits they are. So a handful of scores point to the right key.
 
-use burn::prelude::*;
 use rand::RngExt;
 
 use super::Route;
@@ -25,7 +24,7 @@ pub struct Response {
 
 impl Response {
     /// Keeps only the pairs that score best, since the others add noise and no shape.
-    pub async fn new<B: Backend>(route: &Route, expert: &Expert<B>, rng: &mut Rng) -> Result<Self> {
+    pub async fn new(route: &Route, expert: &Expert, rng: &mut Rng) -> Result<Self> {
         const SIMULATED: usize = 512;
         const KEPT: usize = 64;
         let target = expert.network.target();
@@ -49,16 +48,16 @@ impl Response {
     }
 
     /// Measures the response to some more errors.
-    pub async fn study<B: Backend>(&mut self, expert: &Expert<B>) -> Result<()> {
+    pub async fn study(&mut self, expert: &Expert) -> Result<()> {
         let errors = Vec::from_iter((self.by_error.len() as RoundKey..).take(KEYS / 128));
         self.by_error.extend(scores(expert, &errors, &self.pairs).await?);
         Ok(())
     }
 
     /// The best key that it finds for `pairs`, after its score.
-    pub async fn search<B: Backend>(
+    pub async fn search(
         &self,
-        expert: &Expert<B>,
+        expert: &Expert,
         pairs: &[[Block; 2]],
         rng: &mut Rng,
     ) -> Result<(f32, RoundKey)> {
@@ -79,11 +78,7 @@ impl Response {
 }
 
 /// The sum of the pairs' logits under each key.
-async fn scores<B: Backend>(
-    expert: &Expert<B>,
-    keys: &[RoundKey],
-    pairs: &[[Block; 2]],
-) -> Result<Vec<f32>> {
+async fn scores(expert: &Expert, keys: &[RoundKey], pairs: &[[Block; 2]]) -> Result<Vec<f32>> {
     let undone = Vec::from_iter(keys.iter().flat_map(|&key| expert.undo(&[key], pairs)));
     let logits = expert.network.score(&undone).await?;
     Ok(logits.chunks(pairs.len()).map(|logits| logits.iter().sum()).collect())

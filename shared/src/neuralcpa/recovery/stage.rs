@@ -3,8 +3,6 @@
 //! Some bits of a round key change no difference until the round before is undone too. So each
 //! doubtful change to the previous key gets a climb of its own, and the best climb wins.
 
-use burn::prelude::*;
-
 use super::expert::Expert;
 use super::sample::Sample;
 use crate::ciphers::block::RoundKey;
@@ -39,8 +37,8 @@ pub struct Stage {
 }
 
 impl Stage {
-    pub fn new<B: Backend>(
-        expert: &Expert<B>,
+    pub fn new(
+        expert: &Expert,
         pairs: Vec<Sample>,
         Findings { keys, doubts }: Findings,
         start: RoundKey,
@@ -74,7 +72,7 @@ impl Stage {
         }
     }
 
-    pub async fn step<B: Backend>(&mut self, expert: &Expert<B>) -> Result<()> {
+    pub async fn step(&mut self, expert: &Expert) -> Result<()> {
         let Some(best_score) = self.score else {
             self.score = self.best.step(&self.pairs, expert).await?;
             return Ok(());
@@ -101,11 +99,7 @@ impl Stage {
 
 impl Attempt {
     /// Gives its score when it reaches the top.
-    async fn step<B: Backend>(
-        &mut self,
-        pairs: &[Sample],
-        expert: &Expert<B>,
-    ) -> Result<Option<f32>> {
+    async fn step(&mut self, pairs: &[Sample], expert: &Expert) -> Result<Option<f32>> {
         let judge = expert.judge(&self.later);
         self.climb.step(pairs, judge).await?;
         match self.climb.progress().is_finished() {

@@ -6,6 +6,7 @@
 mod columns;
 mod data;
 mod discriminator;
+mod drill;
 mod figures;
 mod generator;
 mod layers;
@@ -19,6 +20,7 @@ mod training;
 mod translator;
 mod trigram_critic;
 
+pub use drill::Drill;
 pub use figures::table_8;
 pub use settings::{BATCH, Change, Method, Precision, Settings, Size, Way};
 pub use training::{Checkpoint, Losses, Training};

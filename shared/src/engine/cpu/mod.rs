@@ -1,0 +1,155 @@
+//! Takes each tile through as many steps as it can before touching the next, so that its values
+//! stay in the cache. Only a batch norm makes it wait for the others.
+
+mod formulas;
+mod multiply;
+mod products;
+mod tile;
+
+use std::future::ready;
+use std::ops::Range;
+
+#[cfg(not(target_family = "wasm"))]
+use rayon::prelude::*;
+
+use self::tile::{Shared, Tile};
+use super::adam::{self, Update};
+use super::layout::Norm;
+use super::program::{Op, Program, Step};
+use super::{Batch, Grid, LANES, Machine, Pending};
+
+/// One number for each pair of a tile, or 16 weights.
+type Row = [f32; LANES];
+
+/// Fewer are not worth a thread's own copy of the sums.
+const FEWEST_TILES_PER_THREAD: usize = 8;
+
+struct Cpu {
+    program: Program,
+    parameters: Vec<f32>,
+    totals: Vec<f32>,
+    /// AdamW's means and mean squares.
+    history: [Vec<f32>; 2],
+}
+
+pub fn load(program: Program, parameters: Vec<f32>) -> Box<dyn Machine> {
+    Box::new(Cpu { program, parameters, totals: Vec::new(), history: Default::default() })
+}
+
+/// One thread's tiles, and their sums.
+struct Share<'a> {
+    tiles: Vec<Tile<'a>>,
+    sums: Vec<f32>,
+}
+
+impl Machine for Cpu {
+    fn logits(&self, batch: &Batch) -> Pending<Vec<f32>> {
+        let steps = &self.program.inference;
+        let shared = Shared { parameters: &self.parameters, totals: &[], pairs: batch.pairs };
+        let mut logits = vec![[0.0; LANES]; batch.tiles()];
+        let parts = logits.chunks_mut(FEWEST_TILES_PER_THREAD / 2);
+        let mut parts = Vec::from_iter(parts.zip((0..).step_by(FEWEST_TILES_PER_THREAD / 2)));
+        in_parallel(&mut parts, |(part, first)| {
+            for (row, index) in part.iter_mut().zip(*first..) {
+                let mut tile = Tile::new(batch, index);
+                tile.run(steps, shared, &mut []);
+                *row = tile.latest()[0];
+            }
+        });
+        let mut logits = logits.into_flattened();
+        logits.truncate(batch.pairs);
+        Box::pin(ready(Ok(logits)))
+    }
+
+    fn learn(&mut self, batch: &Batch, update: Update) {
+        let Self { program, parameters, totals, .. } = self;
+        totals.resize(parameters.len(), 0.0);
+        let mut shares = share_out(batch, parameters.len());
+        let waits = |step: &Step| matches!(step.op, Op::Settle(..) | Op::Total(_));
+        for phase in program.training.split_inclusive(waits) {
+            let shared = Shared { parameters, totals, pairs: batch.pairs };
+            in_parallel(&mut shares, |Share { tiles, sums }| {
+                // The tiles that came last are still in the cache.
+                tiles.reverse();
+                tiles.iter_mut().for_each(|tile| tile.run(phase, shared, sums));
+            });
+            match phase[phase.len() - 1].op {
+                Op::Settle(grid, norm) => {
+                    total(&shares, norm.mean..norm.variance + grid.channels, totals);
+                    settle(grid, norm, batch.pairs, totals, parameters);
+                }
+                Op::Total(ref places) => total(&shares, places.clone(), totals),
+                _ => unreachable!("a program ends with a total"),
+            }
+        }
+        self.descend(update);
+    }
+
+    fn totals(&self, places: Range<usize>) -> Pending<Vec<f32>> {
+        Box::pin(ready(Ok(self.totals[places].to_vec())))
+    }
+
+    fn parameters(&self) -> Pending<Vec<f32>> {
+        Box::pin(ready(Ok(self.parameters.clone())))
+    }
+}
+
+impl Cpu {
+    fn descend(&mut self, Update { share, kept, rate, square_gain }: Update) {
+        let trained = self.program.trained.clone();
+        self.history.iter_mut().for_each(|history| history.resize(trained.len(), 0.0));
+        let [means, squares] = &mut self.history;
+        let values = self.parameters[trained.clone()].iter_mut().zip(&self.totals[trained]);
+        for ((parameter, total), (mean, square)) in values.zip(means.iter_mut().zip(squares)) {
+            let gradient = total * share;
+            // A dead unit's would decay into subnormal numbers, which are very slow.
+            let normal = |value: f32| if value.abs() < 1e-30 { 0.0 } else { value };
+            *mean = normal(gradient + (*mean - gradient) * adam::MEAN_DECAY);
+            *square = normal(gradient.powi(2) + (*square - gradient.powi(2)) * adam::SQUARE_DECAY);
+            let step = *mean / ((*square * square_gain).sqrt() + adam::EPSILON);
+            *parameter = *parameter * kept - rate * step;
+        }
+    }
+}
+
+fn share_out(batch: &Batch, places: usize) -> Vec<Share<'_>> {
+    let threads = cfg_select! {
+        target_family = "wasm" => 1,
+        _ => rayon::current_num_threads(),
+    };
+    let count = threads.min(batch.tiles().div_ceil(FEWEST_TILES_PER_THREAD));
+    let share = |first| Share {
+        tiles: (first..batch.tiles()).step_by(count).map(|index| Tile::new(batch, index)).collect(),
+        sums: vec![0.0; places],
+    };
+    (0..count).map(share).collect()
+}
+
+fn in_parallel<T: Send>(items: &mut [T], work: impl Fn(&mut T) + Send + Sync) {
+    cfg_select! {
+        target_family = "wasm" => items.iter_mut().for_each(work),
+        _ => items.par_iter_mut().for_each(work),
+    }
+}
+
+fn total(shares: &[Share], places: Range<usize>, totals: &mut [f32]) {
+    let totals = &mut totals[places.clone()];
+    totals.fill(0.0);
+    for share in shares {
+        totals.iter_mut().zip(&share.sums[places.clone()]).for_each(|(total, sum)| *total += sum);
+    }
+}
+
+/// Turns the sums of values and of squares into a mean and a variance.
+fn settle(grid: Grid, norm: Norm, pairs: usize, totals: &mut [f32], parameters: &mut [f32]) {
+    let count = (pairs * grid.positions) as f32;
+    for channel in 0..grid.channels {
+        let (mean, variance) = (norm.mean + channel, norm.variance + channel);
+        totals[mean] /= count;
+        totals[variance] = (totals[variance] / count - totals[mean].powi(2)).max(0.0);
+        let unbiased = totals[variance] * count / (count - 1.0).max(1.0);
+        for (place, latest) in [(mean, totals[mean]), (variance, unbiased)] {
+            parameters[place] += (latest - parameters[place]) * Norm::MOMENTUM;
+        }
+    }
+}

@@ -1,0 +1,105 @@
+//! The inner loop of every product, which keeps a few rows of sums in registers.
+
+use pulp::Simd;
+use pulp::bytemuck::cast;
+
+use super::Row;
+use crate::engine::LANES;
+
+/// Factors, and the rows that they scale.
+pub type Term<'a> = (&'a [Row], &'a [Row]);
+
+/// For each term, adds `factors[k][n] * rows[k]` to `sums[n]` if `TRANSPOSED`, and otherwise
+/// `factors[n][k] * rows[k]`.
+#[inline(always)]
+pub fn multiply<'a, const TRANSPOSED: bool>(
+    simd: impl Simd,
+    terms: impl Iterator<Item = Term<'a>> + Clone,
+    sums: &mut [Row],
+) {
+    let mut product = Product::<_, _, TRANSPOSED> { simd, terms, sums, done: 0 };
+    // As many rows as the registers hold, then fewer for the rest.
+    match const_lanes(simd) {
+        16 => {
+            product.blocks::<8, 1>();
+            product.blocks::<4, 1>();
+            product.blocks::<1, 1>();
+        }
+        8 => {
+            product.blocks::<6, 2>();
+            product.blocks::<4, 2>();
+            product.blocks::<2, 2>();
+            product.blocks::<1, 2>();
+        }
+        4 => {
+            product.blocks::<2, 4>();
+            product.blocks::<1, 4>();
+        }
+        _ => product.blocks::<1, LANES>(),
+    }
+}
+
+const fn const_lanes<S: Simd>(_: S) -> usize {
+    S::F32_LANES
+}
+
+struct Product<'a, S, T, const TRANSPOSED: bool> {
+    simd: S,
+    terms: T,
+    sums: &'a mut [Row],
+    done: usize,
+}
+
+impl<'a, S: Simd, T: Iterator<Item = Term<'a>> + Clone, const TRANSPOSED: bool>
+    Product<'_, S, T, TRANSPOSED>
+{
+    #[inline(always)]
+    fn blocks<const ROWS: usize, const VECTORS: usize>(&mut self) {
+        let simd = self.simd;
+        while let Some(block) = self.sums[self.done..].first_chunk_mut::<ROWS>() {
+            let mut sums = [[simd.splat_f32s(0.0); VECTORS]; ROWS];
+            for n in 0..ROWS {
+                sums[n] = cast(block[n]);
+            }
+            for (factors, rows) in self.terms.clone() {
+                if TRANSPOSED {
+                    for (factors, row) in factors.iter().zip(rows) {
+                        let factors = &factors[self.done..][..ROWS];
+                        for n in 0..ROWS {
+                            add_scaled(simd, &mut sums[n], factors[n], row);
+                        }
+                    }
+                } else {
+                    let factors = &factors[self.done..][..ROWS];
+                    for (k, row) in (0..LANES).zip(rows) {
+                        for n in 0..ROWS {
+                            add_scaled(simd, &mut sums[n], factors[n][k], row);
+                        }
+                    }
+                }
+            }
+            for n in 0..ROWS {
+                block[n] = cast(sums[n]);
+            }
+            self.done += ROWS;
+        }
+    }
+}
+
+#[inline(always)]
+fn add_scaled<S: Simd, const VECTORS: usize>(
+    simd: S,
+    sums: &mut [S::f32s; VECTORS],
+    factor: f32,
+    row: &Row,
+) {
+    let (factor, row) = (simd.splat_f32s(factor), cast::<_, [S::f32s; VECTORS]>(*row));
+    for (sum, vector) in sums.iter_mut().zip(row) {
+        *sum = if cfg!(target_family = "wasm") {
+            // wasm has no fused multiply-add, and pulp would imitate one exactly.
+            simd.add_f32s(simd.mul_f32s(factor, vector), *sum)
+        } else {
+            simd.mul_add_e_f32s(factor, vector, *sum)
+        };
+    }
+}
