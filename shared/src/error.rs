@@ -31,6 +31,12 @@ pub enum Error {
     #[error("Training diverged: the loss is no longer a number. Lower the learning rate.")]
     Diverged,
 
+    #[error(
+        "This checkpoint cannot be resumed: {0}. Repeat the command that made it, or delete it \
+         to start again."
+    )]
+    Checkpoint(String),
+
     #[error("The device failed: {0}. Try the CPU.")]
     Device(String),
 }

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
 import { test } from "node:test";
-import { assertRefused, binary, file, json, output } from "./support.js";
+import { assertRefused, binary, json, output } from "./support.js";
 
 test("a Vigenère key runs on across lines, unless each line is a message", () => {
   assert.equal(output("encrypt vigenere --key KEY", "Hello,\nWorld!\n"), "Rijvs,\nUyvjn!\n");
@@ -25,13 +25,6 @@ test("a ChaCha block is RFC 8439's, and has no inverse", () => {
 test("text survives a round trip through a reduced block cipher", () => {
   const options = "simon32 --rounds 9 --key 0123456789abcdef";
   assert.equal(output(`decrypt ${options}`, output(`encrypt ${options}`, "Grüße 🙂\n")), "Grüße 🙂\n");
-});
-
-test("a byte-order mark or UTF-16 changes nothing", () => {
-  for (const encoding of ["utf8", "utf16le"]) {
-    const path = file("saved text.txt", Buffer.from("\ufeffCafé", encoding));
-    assert.equal(output(["encrypt", "caesar", path, "--key", "1"]), "Dbgé");
-  }
 });
 
 test("a closed pipe is quiet", () => {

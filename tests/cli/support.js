@@ -1,9 +1,11 @@
 // Runs the built binary as a user would.
 import assert from "node:assert/strict";
-import { spawnSync } from "node:child_process";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { spawn, spawnSync } from "node:child_process";
+import { once } from "node:events";
+import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { setTimeout } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 
 export const root = fileURLToPath(new URL("../..", import.meta.url));
@@ -20,9 +22,19 @@ export function file(name, contents) {
 }
 
 /** `command` is a list of arguments, or one string with spaces between them. */
+const words = (command) => (Array.isArray(command) ? command : command.split(" "));
+
 export function run(command, input = "") {
-  const args = Array.isArray(command) ? command : command.split(" ");
-  return spawnSync(binary, args, { input, cwd: scratch, encoding: "utf8", maxBuffer: 2 ** 28 });
+  return spawnSync(binary, words(command), { input, cwd: scratch, encoding: "utf8", maxBuffer: 2 ** 28 });
+}
+
+/** Sends `signal` to a run as soon as it has written the file `name`. */
+export async function interrupt(command, name, signal) {
+  const child = spawn(binary, words(command), { cwd: scratch, stdio: "ignore" });
+  const exit = once(child, "exit");
+  while (!existsSync(file(name)) && child.exitCode === null) await setTimeout(10);
+  child.kill(signal);
+  assert.deepEqual(await exit, [null, signal], "it ended before it could be interrupted");
 }
 
 export function output(command, input) {
@@ -32,7 +44,7 @@ export function output(command, input) {
 }
 
 export function json(command, input) {
-  return JSON.parse(output(Array.isArray(command) ? [...command, "--json"] : `${command} --json`, input));
+  return JSON.parse(output([...words(command), "--json"], input));
 }
 
 export function assertRefused(command, cause, input) {

@@ -82,7 +82,7 @@ for (const [name, options] of Object.entries({
     const command = `train ucgan ${options} --steps 6 --warmup 0 --lr 0.01 --force`;
     output(`${command} --seed 7 --out whole`);
     assert.equal(json(`${command} --seed 7 --out pieces --pause-at 3`).paused, true);
-    assert.match(run(`${command} --out pieces`).stderr, /at step 3/);
+    assert.match(run(`${command} --out pieces`).stderr, /Resuming/);
     assert.ok(readFileSync(file("whole")).equals(readFileSync(file("pieces"))));
     assert.ok(!existsSync(file("pieces.checkpoint")));
   });

@@ -7,7 +7,7 @@ use anyhow::Result;
 use burn::tensor::{Distribution, Tensor};
 use cipherlens_core::ciphers::Cipher;
 use cipherlens_core::ciphers::block::{REGISTRY, Reduced};
-use cipherlens_core::ciphers::oracle::simulate;
+use cipherlens_core::ciphers::oracle::{seal_for_queries, simulate};
 use cipherlens_core::neuralcpa::{Distinguisher, Keying, Model, Pairs, Settings, Target, Training};
 use cipherlens_core::ucgan::paper::{BATCH, Drill};
 use cipherlens_core::{Job, Rng};
@@ -16,6 +16,7 @@ use serde::Serialize;
 
 use crate::context::Context;
 use crate::devices::{Backend, Device, Workload};
+use crate::neuralcpa::recipes::RECIPES;
 use crate::output::columns;
 
 /// The NeuralCPA paper's batch.
@@ -47,7 +48,7 @@ enum Name {
     Fast,
     /// Rows a second through the UC-GAN paper's generator, in batches of 32
     Ucgan,
-    /// Labelled pairs a second from each cipher, at a quarter of its rounds, on one thread
+    /// Labelled pairs a second from each cipher, at the paper's most rounds, on one thread
     Pairs,
     /// Floating-point operations a second in a large matrix product
     Matmul,
@@ -126,7 +127,10 @@ impl Bench<'_> {
     async fn ciphers(&mut self) -> Result<Rates> {
         let mut rates = Rates::new();
         for spec in REGISTRY {
-            let mut pairs = self.pairs(spec.reduced(spec.full_rounds / 4)?);
+            let ciphers = RECIPES.iter().map(|recipe| recipe.target.cipher);
+            let deepest =
+                ciphers.filter(|cipher| cipher.spec.id == spec.id).max_by_key(|c| c.rounds);
+            let mut pairs = self.pairs(deepest.map_or_else(|| spec.reduced(1), Ok)?);
             rates.insert(spec.id, self.rate(PAIRS, async || pairs.labelled(PAIRS)).await?);
         }
         Ok(rates)
@@ -145,7 +149,8 @@ impl Bench<'_> {
 
     /// Under one key.
     fn pairs(&mut self, cipher: Reduced) -> Pairs {
-        let oracle = simulate(cipher, &mut self.rng);
+        let key = cipher.spec.random_key(&mut self.rng);
+        let oracle = seal_for_queries(cipher, &key, self.rng.clone());
         Pairs::new(Target::new(cipher, Keying::Fixed), oracle, self.rng.clone())
     }
 

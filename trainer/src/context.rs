@@ -8,7 +8,8 @@ use cipherlens_core::Seed;
 use cipherlens_core::weights::Provenance;
 use serde::Serialize;
 
-use crate::devices::{Choice, Device, Workload};
+use crate::devices::{Choice, Device, Workers, Workload, probe_cuda};
+use crate::failure::refuse;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Common options")]
@@ -18,23 +19,53 @@ pub struct Context {
     pub json: bool,
 
     /// Repeat a run [default: random]
-    // 32 bits survive JSON readers that hold numbers as doubles.
-    #[arg(long, global = true, value_name = "N", hide_default_value = true)]
-    #[arg(default_value_t = rand::random::<u32>().into())]
-    seed: u64,
+    #[arg(long, global = true, value_name = "N")]
+    seed: Option<u64>,
 
-    /// auto, cpu, wgpu, cuda or cuda:N
-    #[arg(long, global = true, default_value = "auto")]
-    pub device: Choice,
+    /// 32 bits survive JSON readers that hold numbers as doubles.
+    #[arg(skip = rand::random::<u32>())]
+    drawn_seed: u32,
+
+    /// auto, cpu, wgpu, cuda or cuda:N. For table, sweep and experiment, several with commas
+    #[arg(long = "device", id = "device", global = true, value_name = "DEVICE")]
+    #[arg(default_value = "auto", value_delimiter = ',')]
+    devices: Vec<Choice>,
 }
 
 impl Context {
     pub fn seed(&self) -> Seed {
-        Seed(self.seed)
+        Seed(self.seed.unwrap_or(self.drawn_seed.into()))
+    }
+
+    /// Whether work begun under `seed` may go on, which it may unless `--seed` names another.
+    pub fn accepts(&self, seed: Seed) -> bool {
+        self.seed.is_none_or(|given| given == seed.0)
+    }
+
+    pub fn choice(&self) -> Result<Choice> {
+        match self.devices[..] {
+            [choice] => Ok(choice),
+            _ => refuse!("This command runs on one device. Give --device only one."),
+        }
     }
 
     pub async fn device(&self, workload: Workload) -> Result<Device> {
-        self.device.open(workload).await
+        self.choice()?.open(workload).await
+    }
+
+    /// Those that were named, or else every CUDA GPU, or else the fastest device.
+    pub async fn workers(&self) -> Result<Workers> {
+        if self.devices == [Choice::Auto]
+            && let Ok(gpus) = probe_cuda()
+            && !gpus.is_empty()
+        {
+            return Ok(Workers(gpus));
+        }
+        let mut devices = Vec::new();
+        for choice in &self.devices {
+            devices.push(choice.open(Workload::Heavy).await?);
+        }
+        Ok(Workers(devices))
     }
 
     pub fn provenance(&self, device: &Device) -> Provenance {

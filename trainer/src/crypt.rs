@@ -1,11 +1,13 @@
 //! `encrypt` and `decrypt`.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use anyhow::Result;
 use cipherlens_core::ciphers::Cipher;
 use cipherlens_core::ciphers::block::{Key, Reduced};
-use serde_json::json;
+use cipherlens_core::text;
+use cipherlens_core::ucgan::paper::Way;
 
 use crate::context::Context;
 use crate::failure::refuse;
@@ -43,25 +45,9 @@ pub struct Arguments {
     pub lines: bool,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Way {
-    Encrypt,
-    Decrypt,
-}
-
-impl Way {
-    /// The JSON field for what comes out.
-    pub fn product(self) -> &'static str {
-        match self {
-            Self::Encrypt => "ciphertext",
-            Self::Decrypt => "plaintext",
-        }
-    }
-}
-
 /// Joined together again, the messages are the text.
 pub fn messages(text: &str, by_line: bool) -> Vec<&str> {
-    if by_line { text.split_inclusive('\n').collect() } else { vec![text] }
+    if by_line { text::lines(text).collect() } else { vec![text] }
 }
 
 pub async fn run(way: Way, arguments: Arguments, context: &Context) -> Result<()> {
@@ -70,7 +56,7 @@ pub async fn run(way: Way, arguments: Arguments, context: &Context) -> Result<()
     };
     let cipher: Cipher = cipher.parse()?;
     let input = || Input::open(arguments.file.as_deref());
-    let output = match cipher {
+    let output: String = match cipher {
         Cipher::Classical(cipher) => {
             if arguments.hex || arguments.rounds.is_some() {
                 refuse!(
@@ -94,7 +80,8 @@ pub async fn run(way: Way, arguments: Arguments, context: &Context) -> Result<()
             block_text(way, cipher, &key, &input()?.text()?, arguments.lines)?
         }
     };
-    context.print_either(&json!({ way.product(): output, "cipher": cipher.id() }), &output)
+    let product = if way == Way::Encrypt { "ciphertext" } else { "plaintext" };
+    context.print_either(&BTreeMap::from([(product, &*output), ("cipher", cipher.id())]), &output)
 }
 
 fn block_text(way: Way, cipher: Reduced, key: &Key, text: &str, by_line: bool) -> Result<String> {

@@ -33,7 +33,7 @@ pub async fn run(context: &Context) -> Result<()> {
     let reference = selfcheck::answers::<Backend>(&cpu.training(), &cpu.processor).await?;
     let mut findings =
         vec![Finding { device: cpu.id, status: Status::Reference, detail: cpu.description }];
-    let probes = match context.device {
+    let probes = match context.choice()? {
         Choice::Auto => {
             vec![("cuda", devices::probe_cuda()), ("wgpu", devices::probe_wgpu().await)]
         }

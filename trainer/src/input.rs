@@ -74,6 +74,12 @@ impl Input {
                     return Err(anyhow::Error::new(Error::EmptyInput).context(self.name.clone()));
                 }
                 0 => return Ok(None),
+                _ if line.trim().contains('\r') => {
+                    refuse!(
+                        "{} has lines that end in a bare CR. Save it with LF or CRLF.",
+                        self.name
+                    )
+                }
                 LONGEST_RECORD => {
                     refuse!("{} is over {LONGEST_RECORD} bytes. Give one item a line.", place())
                 }

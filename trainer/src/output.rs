@@ -1,5 +1,6 @@
 //! Results on their way out: files that are never half written, lines, and tables.
 
+use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -8,7 +9,6 @@ use anyhow::{Context as _, Result};
 use cipherlens_core::Rate;
 use comfy_table::Table;
 use serde::Serialize;
-use serde_json::json;
 use tempfile::NamedTempFile;
 
 use crate::context::Context;
@@ -28,15 +28,20 @@ pub struct OutFile {
 impl OutFile {
     /// Finds out now, rather than after a long training, whether saving would work.
     pub fn check(&self) -> Result<()> {
+        self.check_for("--out")
+    }
+
+    /// `option` is how the user named it.
+    pub fn check_for(&self, option: &str) -> Result<()> {
         let path = self.path.display();
         if self.path.is_dir() || self.path.to_string_lossy().ends_with(std::path::is_separator) {
-            refuse!("{path} names a folder. Give --out the name of a file.");
+            refuse!("{path} names a folder. Give {option} the name of a file.");
         }
         if self.path.symlink_metadata().is_ok() && !self.force {
-            refuse!("{path} exists. Choose another --out, or add --force to replace it.");
+            refuse!("{path} exists. Choose another {option}, or add --force to replace it.");
         }
         if let Err(error) = self.temporary() {
-            refuse!("Cannot write {path}: {}. Choose another --out.", error.kind());
+            refuse!("Cannot write {path}: {}. Choose another {option}.", error.kind());
         }
         Ok(())
     }
@@ -104,7 +109,7 @@ impl<'a, T: Display + Serialize> Stream<'a, T> {
     }
 
     pub fn finish(self) -> Result<()> {
-        self.context.print_either(&json!({ self.field: self.held }), "")
+        self.context.print_either(&BTreeMap::from([(self.field, self.held)]), "")
     }
 }
 

@@ -1,6 +1,11 @@
+use std::sync::LazyLock;
+
 use anyhow::Result;
 use cipherlens_core::Job;
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
+
+/// Jobs on several devices each get a line.
+static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
 
 /// Runs a job to its end, with a bar if standard error is a terminal. `note` words the latest step.
 pub async fn drive<J: Job>(
@@ -10,10 +15,14 @@ pub async fn drive<J: Job>(
 ) -> Result<()> {
     let style =
         ProgressStyle::with_template("{prefix} {wide_bar} {percent:>3}% {eta:>3} left  {msg}")?;
-    let bar = ProgressBar::new(job.progress().total)
+    let bar = BARS
+        .add(ProgressBar::new(job.progress().total))
+        .with_position(job.progress().done)
         .with_style(style)
         .with_prefix(title.to_owned())
         .with_finish(ProgressFinish::AndClear);
+    // A resumed run has not done its earlier work in no time.
+    bar.reset_eta();
     while !job.progress().is_finished() {
         let report = job.step().await?;
         bar.set_message(note(job, report));

@@ -131,6 +131,11 @@ impl Layout {
         layout
     }
 
+    /// Of every number in every array.
+    pub fn places(&self) -> impl Iterator<Item = usize> {
+        self.arrays.iter().flat_map(|array| &array.places).copied()
+    }
+
     fn reserve(&mut self, count: usize) -> usize {
         take(&mut self.trained.end, count)
     }

@@ -15,10 +15,10 @@ mod program;
 
 use std::ops::Range;
 use std::pin::Pin;
-use std::rc::Rc;
+use std::sync::Arc;
 
 pub(crate) use design::{Design, Finish, Grid, Layer, Order, Reach};
-pub(crate) use network::{Batch, Network};
+pub(crate) use network::{Batch, Network, NetworkState};
 
 use self::adam::Update;
 use self::program::Program;
@@ -40,6 +40,11 @@ trait Machine {
     fn totals(&self, places: Range<usize>) -> Pending<Vec<f32>>;
 
     fn parameters(&self) -> Pending<Vec<f32>>;
+
+    /// AdamW's mean for each place, and then its mean square for each. Empty before any `learn`.
+    fn history(&self) -> Pending<Vec<f32>>;
+
+    fn set_history(&mut self, history: Vec<f32>);
 }
 
 /// Where distinguishers run. The default is the CPU.
@@ -47,12 +52,12 @@ trait Machine {
 pub struct Processor {
     /// Channels are padded to a multiple of this.
     alignment: usize,
-    load: Rc<dyn Fn(Program, Vec<f32>) -> Box<dyn Machine>>,
+    load: Arc<dyn Fn(Program, Vec<f32>) -> Box<dyn Machine> + Send + Sync>,
 }
 
 impl Default for Processor {
     fn default() -> Self {
-        Self { alignment: 1, load: Rc::new(cpu::load) }
+        Self { alignment: 1, load: Arc::new(cpu::load) }
     }
 }
 
@@ -61,6 +66,6 @@ impl Processor {
     /// The device is opened when a network is first loaded.
     pub fn gpu<R: cubecl::Runtime>(device: R::Device) -> Self {
         let load = move |program, parameters| gpu::load(R::client(&device), program, parameters);
-        Self { alignment: LANES, load: Rc::new(load) }
+        Self { alignment: LANES, load: Arc::new(load) }
     }
 }

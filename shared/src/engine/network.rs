@@ -1,6 +1,8 @@
 //! A network with its parameters, on a processor.
 
+use half::f16;
 use rand::RngExt;
+use serde::{Deserialize, Serialize};
 
 use super::adam::Update;
 use super::layout::{Array, LOSS, Layout, Start};
@@ -34,6 +36,14 @@ impl Batch {
     pub(super) fn tiles(&self) -> usize {
         self.pairs.div_ceil(LANES)
     }
+}
+
+/// All that learning changes, at full precision, and in an order that suits every processor.
+#[derive(Serialize, Deserialize)]
+pub struct NetworkState {
+    steps: u64,
+    /// Each with AdamW's mean and mean square.
+    parameters: Vec<[f32; 3]>,
 }
 
 pub struct Network {
@@ -76,8 +86,38 @@ impl Network {
         Ok(Self { layout, machine, macs: design.macs(), steps: 0, pairs: 0 })
     }
 
+    /// Goes on learning exactly as the network that gave this state would have.
+    pub fn restore(design: &Design, state: NetworkState, processor: &Processor) -> Result<Self> {
+        let mut saved = state.parameters.iter().map(|&[parameter, ..]| parameter);
+        let take = |array: &Array| Ok(saved.by_ref().take(array.places.len()).collect());
+        let mut network = Self::new(design, processor, take)?;
+        if network.layout.places().count() != state.parameters.len() {
+            return Err(Error::Checkpoint("it is of another network".to_owned()));
+        }
+        let length = network.layout.trained.end;
+        let mut history = vec![0.0; 2 * length];
+        for (place, [_, mean, square]) in network.layout.places().zip(state.parameters) {
+            (history[place], history[length + place]) = (mean, square);
+        }
+        network.machine.set_history(history);
+        Ok(Self { steps: state.steps, ..network })
+    }
+
+    pub async fn state(&self) -> Result<NetworkState> {
+        let (parameters, mut history) =
+            (self.machine.parameters().await?, self.machine.history().await?);
+        history.resize(2 * parameters.len(), 0.0);
+        let (means, squares) = history.split_at(parameters.len());
+        let at = |place: usize| [parameters[place], means[place], squares[place]];
+        Ok(NetworkState { steps: self.steps, parameters: self.layout.places().map(at).collect() })
+    }
+
     pub async fn tensors(&self) -> Result<Tensors> {
         let (parameters, mut tensors) = (self.machine.parameters().await?, Tensors::default());
+        // A file holds half floats, and one that had overflowed could never be opened.
+        if !parameters.iter().all(|&parameter| f16::from_f32(parameter).is_finite()) {
+            return Err(Error::Diverged);
+        }
         for Array { name, shape, places, .. } in &self.layout.arrays {
             tensors.insert(name, shape, &Vec::from_iter(places.iter().map(|&at| parameters[at])));
         }

@@ -1,20 +1,21 @@
 //! Gradient descent on labelled pairs.
 
-use rand::seq::SliceRandom;
-
 use super::pairs::{Labelled, Pairs};
+use super::stock::Stock;
 use super::{Model, Settings};
 use crate::engine::{Batch, Network};
-use crate::{Progress, Result, Rng};
+use crate::{Error, Progress, Result, Rng};
 
 pub struct Descent {
     pub pairs: Pairs,
     /// In pairs, over all epochs.
     pub progress: Progress,
+    pub settings: Settings,
+    /// A checksum of the first batch's ciphertexts, which another key would change.
+    pub fingerprint: Option<u32>,
     model: Model,
-    settings: Settings,
-    /// The first epoch's pairs, if there is to be a second.
-    remembered: Vec<Labelled>,
+    /// Empty unless there is to be a second epoch.
+    stock: Stock,
     /// Made while a GPU works on the one before.
     upcoming: Option<Batch>,
     rng: Rng,
@@ -23,7 +24,8 @@ pub struct Descent {
 impl Descent {
     pub fn new(model: Model, pairs: Pairs, settings: Settings, rng: Rng) -> Self {
         let progress = Progress::new(settings.pairs.saturating_mul(settings.epochs));
-        Self { pairs, progress, model, settings, remembered: Vec::new(), upcoming: None, rng }
+        let stock = Stock::new(pairs.target().cipher.spec);
+        Self { pairs, progress, settings, fingerprint: None, model, stock, upcoming: None, rng }
     }
 
     /// Learns from one batch, and returns its loss.
@@ -37,22 +39,44 @@ impl Descent {
         network.loss().await
     }
 
+    /// Draws again the pairs that an interrupted run learned from. That takes a small part of the
+    /// time that learning did, and spares a checkpoint from holding them or any random state.
+    pub fn catch_up(&mut self, done: u64, fingerprint: Option<u32>) -> Result<()> {
+        while self.progress.done < done.min(self.progress.total) {
+            let drawn = self.next_pairs()?.len();
+            self.progress.advance(drawn);
+            if self.fingerprint != fingerprint {
+                return Err(Error::Checkpoint("the key has changed".to_owned()));
+            }
+        }
+        Ok(())
+    }
+
     fn next_batch(&mut self) -> Result<Batch> {
+        let pairs = self.next_pairs()?;
+        Ok(self.model.batch(self.pairs.target().cipher, &pairs, |&labelled| labelled))
+    }
+
+    fn next_pairs(&mut self) -> Result<Vec<Labelled>> {
         let Settings { pairs, batch, epochs, .. } = self.settings;
         let (epoch, start) = (self.progress.done / pairs, self.progress.done % pairs);
         let size = (pairs - start).min(batch as u64) as usize;
-        let (model, cipher) = (self.model, self.pairs.target().cipher);
-        let encode = |pairs: &[Labelled]| model.batch(cipher, pairs, |&labelled| labelled);
         if epoch == 0 {
             let fresh = self.pairs.labelled(size)?;
+            self.fingerprint.get_or_insert_with(|| checksum(&fresh));
             if epochs > 1 {
-                self.remembered.extend(&fresh);
+                self.stock.extend(&fresh);
             }
-            return Ok(encode(&fresh));
+            return Ok(fresh);
         }
         if start == 0 {
-            self.remembered.shuffle(&mut self.rng);
+            self.stock.shuffle(&mut self.rng);
         }
-        Ok(encode(&self.remembered[start as usize..][..size]))
+        Ok(self.stock.take(start as usize, size))
     }
+}
+
+fn checksum(pairs: &[Labelled]) -> u32 {
+    let blocks = pairs.iter().flat_map(|&(blocks, _)| blocks);
+    crc32fast::hash(&Vec::from_iter(blocks.flat_map(u128::to_le_bytes)))
 }

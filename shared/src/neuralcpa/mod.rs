@@ -16,6 +16,7 @@ mod plaintexts;
 mod player;
 mod settings;
 mod spread;
+mod stock;
 mod training;
 
 pub use card::{Card, Keying, Model, Target};
@@ -26,4 +27,4 @@ pub use peel::Peel;
 pub use player::Player;
 pub use settings::Settings;
 pub use spread::spread;
-pub use training::Training;
+pub use training::{Checkpoint, Training};

@@ -1,5 +1,7 @@
 //! Labelled ciphertext pairs, bought from an oracle.
 
+use std::hint::select_unpredictable;
+
 use rand::RngExt;
 
 use super::plaintexts::{Plaintexts, Purpose};
@@ -77,9 +79,10 @@ impl Pairs {
         Ok(ciphertexts)
     }
 
+    #[inline]
     fn plaintext_pair(&mut self, related: bool) -> [Block; 2] {
-        let mut draw = || self.plaintexts.draw(&mut self.rng);
-        let first = draw();
-        [first, if related { first ^ self.target.difference } else { draw() }]
+        // A spare plaintext costs less than a branch on a coin.
+        let [first, other] = [(); 2].map(|()| self.plaintexts.draw(&mut self.rng));
+        [first, select_unpredictable(related, first ^ self.target.difference, other)]
     }
 }

@@ -3,6 +3,8 @@
 //! A counter goes through a fixed bijection. Training counts in one half of its range and testing
 //! in the other, which keeps them apart even in different processes, with nothing to remember.
 
+use std::hint::select_unpredictable;
+
 use rand::RngExt;
 
 use super::Target;
@@ -18,34 +20,40 @@ pub enum Purpose {
 pub struct Plaintexts {
     difference: Block,
     /// Of a block, less one: a block and its partner count as one.
-    bits: usize,
+    bits: u32,
     purpose: Purpose,
-    counter: Block,
+    counter: u64,
 }
 
 impl Plaintexts {
     pub fn new(target: Target, purpose: Purpose, rng: &mut Rng) -> Self {
-        let bits = target.cipher.spec.block_bits - 1;
+        let bits = target.cipher.spec.block_bits as u32 - 1;
         Self { difference: target.difference, bits, purpose, counter: rng.random() }
     }
 
     /// A plaintext such that neither it nor its partner has come up before.
+    #[inline]
     pub fn draw(&mut self, rng: &mut Rng) -> Block {
         self.counter = self.counter.wrapping_add(1);
-        let index = self.scramble(self.counter << 1 | self.purpose as Block);
+        let (unique, chance) =
+            (self.scramble(self.counter << 1 | self.purpose as u64), rng.random::<u64>());
+        // The low 64 bits tell plaintexts apart, so any above them are left to chance.
+        let index = (Block::from(chance >> 1) << 64 | Block::from(unique)) & ((1 << self.bits) - 1);
 
         // Partners differ in this bit, so with it clear each index names a couple of its own.
         let below_pivot = (1 << self.difference.trailing_zeros()) - 1;
         let block = (index & !below_pivot) << 1 | index & below_pivot;
-        if rng.random() { block } else { block ^ self.difference }
+        block ^ select_unpredictable(chance & 1 == 0, 0, self.difference)
     }
 
     /// Multiplying by an odd number and folding the high half down are each invertible.
-    fn scramble(&self, index: Block) -> Block {
-        const ODD: Block = 0x2360_ed05_1fc6_5da4_4385_df64_9fcc_f645;
+    #[inline]
+    fn scramble(&self, index: u64) -> u64 {
+        const ODD: u64 = 0x4385_df64_9fcc_f645;
+        let bits = self.bits.min(u64::BITS);
         (0..4).fold(index, |index, _| {
-            let product = index.wrapping_mul(ODD) & ((1 << self.bits) - 1);
-            product ^ product >> self.bits.div_ceil(2)
+            let product = index.wrapping_mul(ODD) & u64::MAX >> (u64::BITS - bits);
+            product ^ product >> bits.div_ceil(2)
         })
     }
 }

@@ -5,22 +5,36 @@
 //! oracle only in order to find that round's key.
 
 use rand::SeedableRng;
+use serde::{Deserialize, Serialize};
 
 use super::descent::Descent;
 use super::key_search::KeySearch;
-
 use super::pairs::Pairs;
 use super::{Distinguisher, Keying, Model, Settings, Target};
 use crate::ciphers::oracle::{Oracle, simulate};
-use crate::engine::Network;
+use crate::engine::{Network, NetworkState};
 use crate::weights::Tensors;
-use crate::{Job, Processor, Progress, Result, Rng};
+use crate::{Error, Job, Processor, Progress, Result, Rng};
+
+/// What the network has learned so far. A key search is short, and starts again.
+#[derive(Serialize, Deserialize)]
+pub struct Checkpoint {
+    model: Model,
+    target: Target,
+    settings: Settings,
+    earlier_stage: Option<u32>,
+    pairs_done: u64,
+    fingerprint: Option<u32>,
+    network: NetworkState,
+}
 
 /// Trains a distinguisher. Each step reports its batch's loss, or NaN if it searched for a key.
 pub struct Training {
     learner: Distinguisher,
     descent: Descent,
     search: Option<KeySearch>,
+    /// A checksum of the tensors that it started from.
+    earlier_stage: Option<u32>,
     processor: Processor,
 }
 
@@ -61,6 +75,7 @@ impl Training {
             learner: Distinguisher { model, target, network, round_key },
             descent: Descent::new(model, pairs, settings, rng),
             search,
+            earlier_stage: None,
             processor: processor.clone(),
         }
     }
@@ -69,7 +84,35 @@ impl Training {
     pub fn staged_from(mut self, earlier: &Tensors) -> Result<Self> {
         let design = self.learner.model.design(self.learner.target.cipher.spec);
         self.learner.network = Network::load(&design, earlier, &self.processor)?;
-        Ok(self)
+        Ok(Self { earlier_stage: Some(earlier.crc32()), ..self })
+    }
+
+    pub async fn checkpoint(&self) -> Result<Checkpoint> {
+        Ok(Checkpoint {
+            model: self.learner.model,
+            target: self.learner.target,
+            settings: self.descent.settings,
+            earlier_stage: self.earlier_stage,
+            pairs_done: self.descent.progress.done,
+            fingerprint: self.descent.fingerprint,
+            network: self.learner.network.state().await?,
+        })
+    }
+
+    /// Given the same random stream and key, it continues bit for bit, after asking the oracle the
+    /// same again. The learning rate may have been lowered, as after a divergence.
+    pub fn resume(&mut self, saved: Checkpoint) -> Result<()> {
+        let (Distinguisher { model, target, .. }, settings) =
+            (&self.learner, self.descent.settings);
+        let learning_rate = settings.learning_rate.min(saved.settings.learning_rate);
+        if (saved.model, saved.target, saved.earlier_stage) != (*model, *target, self.earlier_stage)
+            || settings != (Settings { learning_rate, ..saved.settings })
+        {
+            return Err(Error::Checkpoint("it is of a run with other settings".to_owned()));
+        }
+        let design = model.design(target.cipher.spec);
+        self.learner.network = Network::restore(&design, saved.network, &self.processor)?;
+        self.descent.catch_up(saved.pairs_done, saved.fingerprint)
     }
 
     /// Put to the oracle so far.

@@ -35,6 +35,17 @@ pub fn letters(text: &str) -> impl Iterator<Item = Letter> {
     (0..text.len()).filter_map(move |index| letter_at(text, index))
 }
 
+/// Each line with its ending, which may be LF, CRLF or a bare CR.
+pub fn lines(text: &str) -> impl Iterator<Item = &str> {
+    let mut rest = text;
+    std::iter::from_fn(move || {
+        let ending = |at: usize| at + if rest[at..].starts_with("\r\n") { 2 } else { 1 };
+        let line;
+        (line, rest) = rest.split_at(rest.find(['\n', '\r']).map_or(rest.len(), ending));
+        (!line.is_empty()).then_some(line)
+    })
+}
+
 /// Replaces each letter in turn, keeping its case.
 pub fn rewrite(text: &str, mut replace: impl FnMut(Letter) -> Letter) -> String {
     let bytes = text.bytes().enumerate().map(|(index, byte)| match letter_at(text, index) {

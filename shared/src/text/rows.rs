@@ -10,7 +10,7 @@ pub struct Rows {
 impl Rows {
     /// One row for each line that has a letter.
     pub fn from_lines(text: &str) -> Self {
-        text.lines().map(super::letters).collect()
+        super::lines(text).map(super::letters).collect()
     }
 
     pub fn len(&self) -> usize {

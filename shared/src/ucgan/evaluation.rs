@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{PLAIN, Translator};
+use super::{Confusion, PLAIN, Translator};
 use crate::Rate;
 use crate::ciphers::classical::LetterMap;
 use crate::text::{self, Rows};
@@ -39,8 +39,10 @@ pub fn decryption_accuracy(model: &Translator, key: &LetterMap, test: &Rows) -> 
 
 /// `attempt` gives the model's answer for a row, and the right one.
 fn accuracy(test: &Rows, attempt: impl Fn(String) -> [String; 2]) -> Rate {
-    let attempts = test.iter().map(|row| attempt(text::spell(row.iter().copied())));
-    let right = attempts
-        .map(|[got, wanted]| got.bytes().zip(wanted.bytes()).filter(|(a, b)| a == b).count());
-    Rate::new(right.sum::<usize>() as u64, test.letter_count() as u64)
+    let mut confusion = Confusion::default();
+    for row in test.iter() {
+        let [got, wanted] = attempt(text::spell(row.iter().copied()));
+        confusion.add(&wanted, &got);
+    }
+    confusion.accuracy()
 }

@@ -9,7 +9,7 @@ use burn::tensor::backend::AutodiffBackend;
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
-use super::UcganError;
+use crate::{Error, Result};
 
 pub struct Learner<B: AutodiffBackend, M: AutodiffModule<B>> {
     pub network: M,
@@ -45,7 +45,7 @@ impl<B: AutodiffBackend, M: AutodiffModule<B>> Learner<B, M> {
         }
     }
 
-    pub fn restore(&mut self, state: LearnerState, device: &B::Device) -> Result<(), UcganError> {
+    pub fn restore(&mut self, state: LearnerState, device: &B::Device) -> Result<()> {
         // The optimiser's moments live outside the graph, and so on the device beneath it.
         let beneath = Tensor::<B, 1>::zeros([1], device).inner().device();
         self.adam = self.adam.clone().load_record(decode(state.adam, &beneath)?);
@@ -59,8 +59,8 @@ fn encode<B: Backend>(record: impl Record<B>) -> ByteBuf {
     bytes.expect("a record is plain data").into()
 }
 
-fn decode<B: Backend, R: Record<B>>(bytes: ByteBuf, device: &B::Device) -> Result<R, UcganError> {
+fn decode<B: Backend, R: Record<B>>(bytes: ByteBuf, device: &B::Device) -> Result<R> {
     let record =
         NamedMpkBytesRecorder::<FullPrecisionSettings>::new().load(bytes.into_vec(), device);
-    record.map_err(|error| UcganError::Checkpoint(error.to_string()))
+    record.map_err(|error| Error::Checkpoint(error.to_string()))
 }

@@ -26,7 +26,7 @@ pub use confusion::{Confusion, Scores};
 pub use corpus::{Corpus, Domain, PAPER_ROWS, Parts};
 pub use evaluation::{Direction, decryption_accuracy, evaluate};
 pub use period::LONGEST_PERIOD;
-pub use training::{Losses, Settings, Training};
+pub use training::{Checkpoint, Losses, Settings, Training};
 pub use translator::{LearnedCipher, Reading, Translator};
 pub use verdict::Verdict;
 
@@ -92,11 +92,6 @@ pub enum UcganError {
 
     #[error("This device has no bfloat16. Leave out --mixed-precision.")]
     NoMixedPrecision,
-
-    #[error(
-        "The checkpoint cannot be resumed: {0}. Repeat its command, or delete it to start again."
-    )]
-    Checkpoint(String),
 }
 
 /// Refuses, before any training, a key whose period the model could not find.

@@ -4,14 +4,14 @@ use burn::prelude::*;
 use burn::tensor::backend::AutodiffBackend;
 use serde::{Deserialize, Serialize};
 
-use super::learner::Learner;
+use super::learner::{Learner, LearnerState};
 use super::networks::{Critic, Generator, Traffic, squared_error};
 use super::period::find_period;
 use super::{Domain, DomainCard, Translator, Verdict, check_domains};
 use crate::tensors::{download_loss, upload};
 use crate::text::{LetterModel, Rows, TRIGRAMS, Trigrams};
 use crate::weights::Tensors;
-use crate::{Job, Progress, Result};
+use crate::{Error, Job, Progress, Result};
 
 /// A critic that runs ahead of the generator gives it a steady target.
 const CRITIC_SPEED: f64 = 3.0;
@@ -33,6 +33,16 @@ impl Default for Settings {
 pub struct Losses {
     pub generator: f32,
     pub critic: f32,
+}
+
+/// All that changes in a run. With the same rows and settings, it continues bit for bit.
+#[derive(Serialize, Deserialize)]
+pub struct Checkpoint {
+    progress: Progress,
+    learning_rate: f64,
+    rows: u32,
+    generator: LearnerState,
+    critic: LearnerState,
 }
 
 /// Least-squares adversarial training. Nothing in it is random: the same rows give the same model.
@@ -102,6 +112,40 @@ impl<B: AutodiffBackend> Training<B> {
         let mut tensors = Tensors::from_module(&self.generator.network.valid()).await?;
         self.language.save(&mut tensors);
         Ok(tensors)
+    }
+
+    /// This waits for the device, which a browser cannot do.
+    pub fn checkpoint(&self) -> Checkpoint {
+        Checkpoint {
+            progress: self.progress,
+            learning_rate: self.settings.learning_rate,
+            rows: self.fingerprint(),
+            generator: self.generator.state(),
+            critic: self.critic.state(),
+        }
+    }
+
+    /// The learning rate may have been lowered, as after a divergence.
+    pub fn resume(&mut self, checkpoint: Checkpoint) -> Result<()> {
+        let Checkpoint { progress, learning_rate, rows, generator, critic } = checkpoint;
+        if (progress.total, rows) != (self.progress.total, self.fingerprint())
+            || learning_rate < self.settings.learning_rate
+        {
+            return Err(Error::Checkpoint("it is of a run with other settings or rows".to_owned()));
+        }
+        self.generator.restore(generator, &self.real.device())?;
+        self.critic.restore(critic, &self.real.device())?;
+        self.progress = progress;
+        Ok(())
+    }
+
+    fn fingerprint(&self) -> u32 {
+        let mut hasher = crc32fast::Hasher::new();
+        for trigrams in self.domains.iter().map(|(_, trigrams)| trigrams).chain([&self.plain]) {
+            let shares = (0..trigrams.period()).flat_map(|phase| trigrams.shares(phase));
+            shares.for_each(|share| hasher.update(&share.to_le_bytes()));
+        }
+        hasher.finalize()
     }
 }
 

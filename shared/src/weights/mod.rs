@@ -99,7 +99,12 @@ impl Tensors {
         }
     }
 
-    fn crc32(&self) -> u32 {
+    /// How many numbers all the arrays hold.
+    pub(crate) fn numbers(&self) -> usize {
+        self.0.values().map(|array| array.bytes.len() / size_of::<f16>()).sum()
+    }
+
+    pub(crate) fn crc32(&self) -> u32 {
         let mut hasher = crc32fast::Hasher::new();
         self.0.values().for_each(|array| hasher.update(&array.bytes));
         hasher.finalize()

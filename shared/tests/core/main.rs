@@ -2,6 +2,7 @@
 
 mod block_ciphers;
 mod classical;
+mod fuzz;
 mod neuralcpa;
 mod oracle;
 mod recovery;

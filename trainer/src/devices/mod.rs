@@ -5,6 +5,7 @@
 mod cuda;
 #[cfg(feature = "wgpu")]
 mod wgpu;
+mod workers;
 
 use std::str::FromStr;
 
@@ -12,6 +13,8 @@ use anyhow::{Result, anyhow};
 use burn::DispatchDevice;
 use cipherlens_core::weights::Provenance;
 use cipherlens_core::{Processor, Seed, VERSION};
+
+pub use self::workers::Workers;
 
 /// The one backend that the trainer compiles for. It forwards each operation to its device's own.
 pub type Backend = burn::Dispatch;
@@ -31,7 +34,7 @@ pub struct Device {
 
 impl Device {
     pub fn cpu() -> Self {
-        let threads = std::thread::available_parallelism().map_or(1, usize::from);
+        let threads = rayon::current_num_threads();
         Self {
             id: "cpu".to_owned(),
             description: format!("{threads} threads"),

@@ -4,7 +4,7 @@ pub mod eval;
 pub mod instances;
 mod plan;
 pub mod play;
-mod recipes;
+pub mod recipes;
 pub mod recover;
 pub mod score;
 pub mod search;

@@ -8,13 +8,14 @@ use cipherlens_core::weights::Weights;
 use cipherlens_core::{Error, Job, Seed};
 
 use super::eval::{Report, measure};
+use crate::checkpoint::Checkpoint;
 use crate::devices::Device;
 use crate::failure::refuse;
 use crate::metrics::Metrics;
 use crate::oracle::Victim;
 use crate::progress::drive;
 
-pub struct Plan {
+pub struct Plan<'a> {
     pub model: Model,
     pub target: Target,
     pub settings: Settings,
@@ -22,6 +23,8 @@ pub struct Plan {
     /// An earlier stage.
     pub from: Option<Weights>,
     pub metrics: Option<Metrics>,
+    /// With the name of this training's part of it.
+    pub checkpoint: Option<(&'a Checkpoint, &'a str)>,
 }
 
 /// What had been learned when the oracle failed.
@@ -29,7 +32,7 @@ pub struct Plan {
 #[error("Training was cut short")]
 pub struct Salvage(pub Weights);
 
-impl Plan {
+impl Plan<'_> {
     /// Trains, and then measures over `trials` games.
     pub async fn carry_out(
         &self,
@@ -52,24 +55,24 @@ impl Plan {
     pub async fn train(&self, seed: Seed, device: &Device) -> Result<Weights> {
         let Self { model, target, settings, .. } = *self;
         let earlier_pairs = self.earlier_stage()?.map_or(0, |card| card.training_pairs);
-        let (oracle, rng) =
-            (self.victim.oracle(target.cipher, seed, "oracle"), seed.stream("attack"));
+        let (oracle, rng) = (self.victim.teacher(target.cipher, seed), seed.stream("attack"));
         let mut training =
             Training::with_model(model, target, oracle, settings, rng, &device.processor);
         if let Some(earlier) = &self.from {
             training = training.staged_from(&earlier.tensors)?;
         }
-        let outcome = drive(&mut training, "Training", |training, loss| {
-            // The key search has no loss.
-            if loss.is_nan() {
-                return String::new();
+        let outcome = match self.checkpoint {
+            None => self.run(&mut training).await,
+            Some((checkpoint, part)) => {
+                checkpoint.restore(part, |state| training.resume(state))?;
+                let mut guarded = checkpoint.guard(part, training, Training::checkpoint);
+                let outcome = self.run(&mut guarded).await;
+                training = guarded.job;
+                // A later stage's saves must not send this one back.
+                checkpoint.keep(part, &training.checkpoint().await?);
+                outcome
             }
-            if let Some(metrics) = &self.metrics {
-                metrics.record(training.progress().done, [("loss", loss)]);
-            }
-            format!("loss {loss:.4}")
-        })
-        .await;
+        };
 
         let key = self.victim.demonstration_key(target.cipher.spec, seed);
         let card = Card {
@@ -85,6 +88,20 @@ impl Plan {
         let weights = Weights::new(&card, training.tensors().await?);
         outcome.map_err(|error| salvage(error, &weights))?;
         Ok(weights)
+    }
+
+    async fn run(&self, training: &mut impl Job<Report = f32>) -> Result<()> {
+        let note = |done, loss: f32| {
+            // The key search has no loss.
+            if loss.is_nan() {
+                return String::new();
+            }
+            if let Some(metrics) = &self.metrics {
+                metrics.record(done, [("loss", loss)]);
+            }
+            format!("loss {loss:.4}")
+        };
+        drive(training, "Training", |training, loss| note(training.progress().done, loss)).await
     }
 
     fn earlier_stage(&self) -> Result<Option<Card>> {

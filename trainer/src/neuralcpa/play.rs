@@ -161,7 +161,7 @@ async fn distinguishers(
     Ok(Team { players, cipher, oracle, means })
 }
 
-fn network_plan(target: Target, oracle: &SharedOracle) -> Result<Option<Plan>> {
+fn network_plan(target: Target, oracle: &SharedOracle) -> Result<Option<Plan<'static>>> {
     let shorter =
         target.searchable_round(Model::Fast).map(|(_, cipher)| Target::new(cipher, Keying::Any));
     let plan = match (Recipe::for_target(target), shorter.and_then(Recipe::for_target)) {

@@ -12,6 +12,7 @@ use rand::RngExt;
 use serde::Deserialize;
 
 use super::plan::Plan;
+use crate::checkpoint::Checkpoint;
 use crate::oracle::Victim;
 
 /// A recipe comes after the one that it starts from.
@@ -68,9 +69,14 @@ impl Recipe {
         Seed(run.stream(&self.name).random::<u32>().into())
     }
 
-    pub fn plan(&self, from: Option<Weights>) -> Plan {
-        let Self { target, settings, .. } = *self;
-        Plan { model: Model::Fast, target, settings, victim: Victim::Drawn, from, metrics: None }
+    pub fn plan<'a>(&self, from: Option<Weights>) -> Plan<'a> {
+        let (target, settings, victim) = (self.target, self.settings, Victim::Drawn);
+        Plan { model: Model::Fast, target, settings, victim, from, metrics: None, checkpoint: None }
+    }
+
+    /// The same, as one part of a run that can be resumed.
+    pub fn guarded<'a>(&'a self, from: Option<Weights>, checkpoint: &'a Checkpoint) -> Plan<'a> {
+        Plan { checkpoint: Some((checkpoint, &self.name)), ..self.plan(from) }
     }
 }
 

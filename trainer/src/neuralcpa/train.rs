@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use cipherlens_core::Seed;
 use cipherlens_core::neuralcpa::{Card, Keying, Model, Settings, Target};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::value_parser;
@@ -12,6 +11,7 @@ use super::plan::{Plan, Salvage};
 use super::recipes::Recipe;
 use super::{MOST_PAIRS, MOST_TRIALS, TRIALS};
 use crate::arguments::learning_rate;
+use crate::checkpoint::Checkpoint;
 use crate::context::Context;
 use crate::devices::Workload;
 use crate::metrics::MetricsFolder;
@@ -78,7 +78,7 @@ fn model() -> impl TypedValueParser<Value = Model> {
 
 impl Arguments {
     /// Also the stages that must come first, if it follows a recipe.
-    fn plan(&self, seed: Seed) -> Result<(Plan, Vec<&'static Recipe>)> {
+    fn plan<'a>(&self, checkpoint: &'a Checkpoint) -> Result<(Plan<'a>, Vec<&'static Recipe>)> {
         let spec = self.attacked.subject.spec()?;
         let keying = if self.any_key { Keying::Any } else { Keying::Fixed };
         let mut target = Target::new(self.attacked.cipher()?, keying);
@@ -107,27 +107,32 @@ impl Arguments {
             search_pairs: self.search_pairs.unwrap_or(usual.search_pairs),
         };
         let metrics = Some(self.metrics.open()?);
-        let victim = self.attacked.subject.victim(Tosser::Us, seed)?;
-        Ok((Plan { model, target, settings, victim, from, metrics }, stages))
+        let victim = self.attacked.subject.victim(Tosser::Us, checkpoint.seed())?;
+        let checkpoint = Some((checkpoint, "training"));
+        Ok((Plan { model, target, settings, victim, from, metrics, checkpoint }, stages))
     }
 }
 
 pub async fn run(arguments: Arguments, context: &Context) -> Result<()> {
     arguments.out.check()?;
-    let (mut plan, stages) = arguments.plan(context.seed())?;
+    let run = format!("a distinguisher for {}", arguments.attacked.cipher()?);
+    let checkpoint = Checkpoint::open(&arguments.out.path, run, context)?;
+    let ((mut plan, stages), seed) = (arguments.plan(&checkpoint)?, checkpoint.seed());
     let device = context.device(Workload::Heavy).await?;
     for recipe in stages {
-        let mut stage = recipe.plan(plan.from);
+        let mut stage = recipe.guarded(plan.from, &checkpoint);
         let Settings { epochs, batch, learning_rate, .. } = plan.settings;
         stage.settings = Settings { epochs, batch, learning_rate, ..stage.settings };
-        plan.from = Some(stage.train(recipe.seed(context.seed()), &device).await?);
+        plan.from = Some(stage.train(recipe.seed(seed), &device).await?);
     }
-    let outcome = plan.carry_out(arguments.trials, context.seed(), &device).await;
+    let outcome = plan.carry_out(arguments.trials, seed, &device).await;
     if let Some(Salvage(weights)) = outcome.as_ref().err().and_then(anyhow::Error::downcast_ref) {
         let path = arguments.out.save_beside("partial", &weights.to_bytes())?;
         eprintln!("Training so far is in {}. Go on from it with --from.", path.display());
+        return checkpoint.remove().and(outcome.map(drop));
     }
     let (weights, report) = outcome?;
     arguments.out.save(&weights.to_bytes())?;
+    checkpoint.remove()?;
     context.print(&report)
 }

@@ -10,7 +10,7 @@ use anyhow::Result;
 use cipherlens_core::Seed;
 use cipherlens_core::ciphers::Cipher;
 use cipherlens_core::ciphers::block::{Key, Reduced, Spec};
-use cipherlens_core::ciphers::oracle::{Oracle, SharedOracle, referee, seal};
+use cipherlens_core::ciphers::oracle::{Oracle, SharedOracle, referee, seal, seal_for_queries};
 use clap::value_parser;
 
 use self::process::Process;
@@ -122,6 +122,16 @@ impl Victim {
             Self::Given(key) => seal(cipher, key, seed.stream(purpose)),
             Self::Outside(oracle) => oracle.lend(),
         }
+    }
+
+    /// One that need take no challenge.
+    pub fn teacher(&self, cipher: Reduced, seed: Seed) -> Box<dyn Oracle> {
+        let key = match self {
+            Self::Drawn => &drawn_key(cipher.spec, seed),
+            Self::Given(key) => key,
+            Self::Outside(oracle) => return oracle.lend(),
+        };
+        seal_for_queries(cipher, key, seed.stream("oracle"))
     }
 }
 

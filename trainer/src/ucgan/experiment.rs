@@ -13,14 +13,15 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::budget::Budget;
-use super::checkpoint::accepts_seed;
 use super::lesson::{Ciphers, Lesson, Text};
-use super::train::Plan;
+use super::train::{Plan, checkpoint_beside};
 use super::{Recipe, curves, name_of};
 use crate::context::Context;
+use crate::devices::Device;
 use crate::failure::refuse;
 use crate::metrics::MetricsFolder;
 use crate::output::{self, OutFile, columns};
+use crate::shards::Shards;
 use crate::store;
 
 #[derive(clap::Args)]
@@ -38,6 +39,9 @@ pub struct Arguments {
     /// Replace weights that had another budget, and an earlier table that differs
     #[arg(long)]
     force: bool,
+
+    #[command(flatten)]
+    shards: Shards,
 
     /// The recipe that table7 varies [default: tuned]
     #[arg(long)]
@@ -84,17 +88,19 @@ struct Row {
 }
 
 pub async fn run(arguments: Arguments, context: &Context) -> Result<()> {
-    let entries = arguments.chosen()?;
+    let is_done = |entry: &Entry| arguments.weights_of(entry).path.exists();
+    let entries = arguments.shards.select(arguments.chosen()?, is_done)?;
     output::make_folder(&arguments.out)?;
-    let mut rows = Vec::new();
-    for entry in entries {
-        let card = arguments.obtain(&entry, context).await?;
+    let rows = context.workers().await?.share_out(entries, async |entry, device| {
+        let card = arguments.obtain(&entry, device, context).await?;
         arguments.write(&format!("{}.svg", entry.name), curves::svg(&card)?.as_bytes())?;
-        rows.extend(rows_of(&entry.name, &card));
-    }
+        Ok(Vec::from_iter(rows_of(&entry.name, &card)))
+    })?;
+    let rows = Vec::from_iter(rows.into_iter().flatten());
 
     let table = [arguments.experiment.name()].into_iter().chain(arguments.names.iter().cloned());
-    arguments.write(&(Vec::from_iter(table).join("-") + ".csv"), &output::csv(&rows)?)?;
+    let name = Vec::from_iter(table).join("-") + &arguments.shards.suffix() + ".csv";
+    arguments.write(&name, &output::csv(&rows)?)?;
     context.print_either(&json!({ "rows": rows }), in_columns(&rows))
 }
 
@@ -185,16 +191,19 @@ impl Arguments {
         [self.entry("tuned", Method::TUNED)].into_iter().chain(Change::ALL.map(without)).collect()
     }
 
+    fn weights_of(&self, entry: &Entry) -> OutFile {
+        OutFile { path: self.out.join(format!("{}.safetensors", entry.name)), force: self.force }
+    }
+
     /// The card of the weights that an earlier run left, or else of new ones.
-    async fn obtain(&self, entry: &Entry, context: &Context) -> Result<Card> {
+    async fn obtain(&self, entry: &Entry, device: &Device, context: &Context) -> Result<Card> {
         let Entry { name, method, ciphers, budget } = entry;
-        let out =
-            &OutFile { path: self.out.join(format!("{name}.safetensors")), force: self.force };
+        let out = &self.weights_of(entry);
         if out.path.exists() {
             let card: Card = store::load(&out.path)?.card()?;
             let lesson = Lesson::new(&self.text, ciphers, method.model(), card.provenance.seed)?;
             let settings = budget.paper(method.clone(), &lesson)?;
-            if accepts_seed(context, lesson.seed) && is_result_of(&card, settings, &lesson)? {
+            if context.accepts(lesson.seed) && is_result_of(&card, settings, &lesson)? {
                 return Ok(card);
             }
         }
@@ -202,7 +211,9 @@ impl Arguments {
         eprintln!("Training {name}");
         let metrics = &MetricsFolder { path: Some(self.out.join("metrics").join(name)) };
         let plan = Plan { method: method.clone(), text: &self.text, ciphers, budget, out, metrics };
-        Ok(plan.carry_out(None, context).await?.expect("a run with no pause goes to its end"))
+        let checkpoint = checkpoint_beside(out, method.model(), context)?;
+        let card = plan.carry_out(None, checkpoint, device).await?;
+        Ok(card.expect("a run with no pause goes to its end"))
     }
 
     fn write(&self, name: &str, contents: &[u8]) -> Result<()> {

@@ -6,7 +6,6 @@ pub mod train;
 pub mod translate;
 
 mod budget;
-mod checkpoint;
 mod curves;
 mod dossier;
 mod exam;

@@ -1,21 +1,19 @@
 //! A long run of one of the paper's networks: measured, logged and saved as it goes.
 
-use std::time::{Duration, Instant};
-
-use anyhow::{Context as _, Result};
-use cipherlens_core::ucgan::paper::{Losses, Settings, Training};
+use anyhow::Result;
+use cipherlens_core::ucgan::paper::{self, Losses, Settings, Training};
 use cipherlens_core::ucgan::{AnyModel, AnySettings, Measurement};
 use cipherlens_core::{Job, Progress};
 
-use super::checkpoint::{CheckpointFile, Saved};
 use super::exam::Outcome;
 use super::lesson::Lesson;
 use super::trained::Trained;
+use crate::checkpoint::Checkpoint;
 use crate::devices::{Backend, Device};
 use crate::metrics::{Metrics, MetricsFolder};
 use crate::progress::drive;
 
-const BETWEEN_CHECKPOINTS: Duration = Duration::from_secs(60);
+const PART: &str = "training";
 
 /// A run is measured after every epoch, or more often if that would give fewer points than this.
 const FEWEST_MEASUREMENTS: u64 = 20;
@@ -29,15 +27,13 @@ pub struct Run<'a> {
     steps_per_epoch: u64,
     last_step: u64,
     metrics: Metrics,
-    checkpoint: &'a CheckpointFile,
-    saved_at: Instant,
 }
 
 impl<'a> Run<'a> {
     pub fn new(
         settings: Settings,
         lesson: &'a Lesson,
-        (checkpoint, saved): (&'a CheckpointFile, Option<Saved>),
+        checkpoint: &Checkpoint,
         metrics: &MetricsFolder,
         device: &Device,
     ) -> Result<Self> {
@@ -46,37 +42,40 @@ impl<'a> Run<'a> {
         let mut training =
             Training::new(plain, traffic, settings.clone(), rng, &device.training())?;
         let mut history = Vec::new();
-        if let Some(saved) = saved {
-            let name = checkpoint.path().display();
-            training.resume(saved.training).with_context(|| name.to_string())?;
-            eprintln!("Resuming from {name}, at step {}.", training.progress().done);
-            history = saved.history;
-        }
+        checkpoint.restore(PART, |(state, measured)| {
+            history = measured;
+            training.resume(state)
+        })?;
         Ok(Self {
             steps_per_epoch: settings.steps_per_epoch(plain, traffic),
             last_step: settings.steps,
-            saved_at: Instant::now(),
             metrics: metrics.open()?,
             training,
             settings,
             lesson,
             history,
-            checkpoint,
         })
     }
 
     /// Trains as far as the step `pause`, leaving a checkpoint, or else to the end.
-    pub async fn advance(mut self, pause: Option<u64>) -> Result<Option<Trained>> {
+    pub async fn advance(
+        mut self,
+        pause: Option<u64>,
+        checkpoint: &Checkpoint,
+    ) -> Result<Option<Trained>> {
         self.last_step = self.last_step.min(pause.unwrap_or(u64::MAX));
-        drive(&mut self, "Training", |run, _| run.note()).await?;
-        if !self.training.progress().is_finished() {
-            return self.save().map(|()| None);
+        let mut guarded = checkpoint.guard(PART, self, async |run: &Self| Ok(run.state()));
+        drive(&mut guarded, "Training", |guarded, _| guarded.job.note()).await?;
+        let run = guarded.job;
+        if !run.training.progress().is_finished() {
+            checkpoint.keep(PART, &run.state());
+            return checkpoint.save().map(|()| None);
         }
         Ok(Some(Trained {
-            settings: AnySettings::Paper(self.settings),
-            tensors: self.training.tensors().await?,
-            domains: self.training.judge().await?,
-            history: self.history,
+            settings: AnySettings::Paper(run.settings),
+            tensors: run.training.tensors().await?,
+            domains: run.training.judge().await?,
+            history: run.history,
         }))
     }
 
@@ -103,10 +102,8 @@ impl<'a> Run<'a> {
         Ok(())
     }
 
-    fn save(&mut self) -> Result<()> {
-        self.saved_at = Instant::now();
-        let (seed, history) = (self.lesson.seed, self.history.clone());
-        self.checkpoint.save(&Saved { seed, history, training: self.training.checkpoint() })
+    fn state(&self) -> (paper::Checkpoint, Vec<Measurement>) {
+        (self.training.checkpoint(), self.history.clone())
     }
 }
 
@@ -123,12 +120,6 @@ impl Job for Run<'_> {
         let interval = self.steps_per_epoch.min(total.div_ceil(FEWEST_MEASUREMENTS));
         if !self.lesson.exam.keys.is_empty() && (done % interval == 0 || done == total) {
             self.measure(done).await?;
-        }
-        // The run may still reach its end, so a checkpoint that fails does not stop it.
-        if self.saved_at.elapsed() >= BETWEEN_CHECKPOINTS
-            && let Err(error) = self.save()
-        {
-            eprintln!("warning: {error:#}");
         }
         Ok(losses)
     }

@@ -8,14 +8,14 @@ use clap::value_parser;
 use serde_json::json;
 
 use super::budget::Budget;
-use super::checkpoint::CheckpointFile;
 use super::lesson::{Ciphers, Lesson, Text};
 use super::report::Report;
 use super::run::Run;
 use super::trained::Trained;
-use super::{Recipe, by_name};
+use super::{Recipe, by_name, name_of};
+use crate::checkpoint::Checkpoint;
 use crate::context::Context;
-use crate::devices::{Backend, Workload};
+use crate::devices::{Backend, Device, Workload};
 use crate::failure::refuse;
 use crate::metrics::MetricsFolder;
 use crate::output::OutFile;
@@ -100,46 +100,54 @@ pub async fn run(arguments: Arguments, context: &Context) -> Result<()> {
     let method = arguments.method()?;
     let Arguments { text, ciphers, out, metrics, budget, pause_at, .. } = &arguments;
     out.check()?;
+    let checkpoint = checkpoint_beside(out, arguments.model, context)?;
+    let path = checkpoint.path().display().to_string();
     let card = match method {
-        None => Some(compact(&arguments, context).await?),
+        None => Some(compact(&arguments, checkpoint, context).await?),
         Some(method) => {
-            Plan { method, text, ciphers, budget, out, metrics }
-                .carry_out(*pause_at, context)
-                .await?
+            let plan = Plan { method, text, ciphers, budget, out, metrics };
+            plan.carry_out(*pause_at, checkpoint, &context.device(Workload::Heavy).await?).await?
         }
     };
     match card {
         Some(card) => context.print(&Report::new(card.domains, card.directions, card.provenance)),
-        None => {
-            let checkpoint = CheckpointFile::beside(out).path().display().to_string();
-            let words =
-                format!("Paused in {checkpoint}. Run this again without --pause-at to finish.\n");
-            context.print_either(&json!({ "paused": true, "checkpoint": checkpoint }), words)
-        }
+        None => context.print_either(
+            &json!({ "paused": true, "checkpoint": path }),
+            format!("Paused in {path}. Run this again without --pause-at to finish.\n"),
+        ),
     }
 }
 
-async fn compact(arguments: &Arguments, context: &Context) -> Result<Card> {
+pub fn checkpoint_beside(out: &OutFile, model: Model, context: &Context) -> Result<Checkpoint> {
+    Checkpoint::open(&out.path, format!("a UC-GAN of --model {}", name_of(model)), context)
+}
+
+async fn compact(arguments: &Arguments, checkpoint: Checkpoint, context: &Context) -> Result<Card> {
     let settings = arguments.budget.compact()?;
-    let lesson = Lesson::new(&arguments.text, &arguments.ciphers, Model::Compact, context.seed())?;
+    let lesson =
+        Lesson::new(&arguments.text, &arguments.ciphers, Model::Compact, checkpoint.seed())?;
     let device = context.device(Workload::Light).await?;
     let mut training =
         Training::<Backend>::new(&lesson.plain, &lesson.traffic, settings, &device.training())?;
     let metrics = arguments.metrics.open()?;
-    drive(&mut training, "Training", |training, Losses { generator, critic }| {
+    checkpoint.restore("training", |state| training.resume(state))?;
+    let state = async |training: &Training<Backend>| Ok(training.checkpoint());
+    let mut guarded = checkpoint.guard("training", training, state);
+    drive(&mut guarded, "Training", |training, Losses { generator, critic }| {
         let losses = [("generator/adversarial", generator), ("discriminator/adversarial", critic)];
         metrics.record(training.progress().done, losses);
         format!("loss {generator:.4}")
     })
     .await?;
 
+    let training = guarded.job;
     let trained = Trained {
         settings: AnySettings::Compact(settings),
         tensors: training.tensors().await?,
         domains: training.judge().await?,
         history: Vec::new(),
     };
-    trained.save(&lesson, &arguments.out, &device).await
+    trained.save(&lesson, &arguments.out, checkpoint, &device).await
 }
 
 /// One training of one of the paper's networks.
@@ -153,17 +161,17 @@ pub struct Plan<'a> {
 }
 
 impl Plan<'_> {
-    /// Goes on from the checkpoint, if there is one. It gives no card if it paused.
-    pub async fn carry_out(self, pause: Option<u64>, context: &Context) -> Result<Option<Card>> {
-        let checkpoint = CheckpointFile::beside(self.out);
-        let (saved, seed) = checkpoint.load(context)?;
-        let lesson = Lesson::new(self.text, self.ciphers, self.method.model(), seed)?;
+    /// It gives no card if it paused.
+    pub async fn carry_out(
+        self,
+        pause: Option<u64>,
+        checkpoint: Checkpoint,
+        device: &Device,
+    ) -> Result<Option<Card>> {
+        let lesson = Lesson::new(self.text, self.ciphers, self.method.model(), checkpoint.seed())?;
         let settings = self.budget.paper(self.method, &lesson)?;
-        let device = context.device(Workload::Heavy).await?;
-        let run = Run::new(settings, &lesson, (&checkpoint, saved), self.metrics, &device)?;
-        let Some(trained) = run.advance(pause).await? else { return Ok(None) };
-        let card = trained.save(&lesson, self.out, &device).await?;
-        checkpoint.remove()?;
-        Ok(Some(card))
+        let run = Run::new(settings, &lesson, &checkpoint, self.metrics, device)?;
+        let Some(trained) = run.advance(pause, &checkpoint).await? else { return Ok(None) };
+        trained.save(&lesson, self.out, checkpoint, device).await.map(Some)
     }
 }

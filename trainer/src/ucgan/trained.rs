@@ -6,7 +6,7 @@ use cipherlens_core::weights::{Tensors, Weights};
 
 use super::exam::Outcome;
 use super::lesson::Lesson;
-
+use crate::checkpoint::Checkpoint;
 use crate::devices::Device;
 use crate::output::OutFile;
 
@@ -18,8 +18,14 @@ pub struct Trained {
 }
 
 impl Trained {
-    /// Measures the weights at the precision of their file, and writes it.
-    pub async fn save(self, lesson: &Lesson, out: &OutFile, device: &Device) -> Result<Card> {
+    /// Measures the weights at the precision of their file, and writes it in the checkpoint's place.
+    pub async fn save(
+        self,
+        lesson: &Lesson,
+        out: &OutFile,
+        checkpoint: Checkpoint,
+        device: &Device,
+    ) -> Result<Card> {
         let Self { settings, tensors, mut domains, history } = self;
         let model =
             AnyModel::from_tensors(&settings, &domains, &tensors, &device.inference).await?;
@@ -37,6 +43,7 @@ impl Trained {
             provenance: device.provenance(lesson.seed),
         };
         out.save(&Weights::new(&card, tensors).to_bytes())?;
+        checkpoint.remove()?;
         Ok(card)
     }
 }

@@ -3,12 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use cipherlens_core::ucgan::paper::Way;
 use cipherlens_core::ucgan::{AnyModel, Card, Reading, Verdict};
 use serde_json::json;
 
 use super::workload;
 use crate::context::Context;
-use crate::crypt::{Arguments, Way, messages};
+use crate::crypt::{Arguments, messages};
 use crate::devices::Backend;
 use crate::failure::refuse;
 use crate::input::Input;

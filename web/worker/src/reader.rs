@@ -3,7 +3,7 @@
 use burn::prelude::Backend;
 use cipherlens_core::ciphers::classical::LetterMap;
 use cipherlens_core::text::{self, Rows};
-use cipherlens_core::ucgan::{AnyModel, PLAIN, Translation};
+use cipherlens_core::ucgan::{AnyModel, Confusion, PLAIN, Translation};
 
 use crate::protocol::decrypt::{Query, SHADED_LETTERS};
 use crate::protocol::{Problem, Result};
@@ -46,13 +46,12 @@ impl<B: Backend> Reader<B> {
 
     /// The share of letters that it decrypts rightly, unless it only encrypts.
     pub async fn accuracy(&self, key: &LetterMap, test: &Rows) -> Option<f32> {
-        let (mut right, mut letters) = (0, 0);
+        let mut confusion = Confusion::default();
         for row in test.iter().take(TEST_ROWS) {
             let reading =
                 self.model.translate(&text::spell(key.apply_to_letters(row)), PLAIN).await.ok()?;
-            right += text::letters(&reading.text).zip(row).filter(|(a, b)| a == *b).count();
-            letters += row.len();
+            confusion.add(&text::spell(row.iter().copied()), &reading.text);
         }
-        Some(right as f32 / letters as f32)
+        Some(confusion.accuracy().value as f32)
     }
 }

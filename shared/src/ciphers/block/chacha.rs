@@ -7,7 +7,7 @@
 use std::array::from_fn;
 
 use super::notation::block_from_bytes;
-use super::word::{map_blocks, split, swap_endianness, xor};
+use super::word::{join, map_blocks, split, swap_endianness, xor};
 use super::{Block, BlockCipher, Features, Keystream, Spec};
 
 pub static CHACHA20: Spec = Spec {
@@ -40,13 +40,22 @@ impl ChaCha {
     }
 
     fn keystream(&self, input: Block) -> Keystream {
+        let state = self.output(input);
+        from_fn(|i| state.as_flattened()[i / 4].to_le_bytes()[i % 4])
+    }
+
+    #[inline(always)]
+    fn output(&self, input: Block) -> [Row; 4] {
         let [a, b, c] = self.constant_and_key;
         let initial = [a, b, c, row(input)];
-        let mut state = (0..self.rounds).fold(initial, |state, index| round(state, index % 2));
+        let mut state = initial;
+        for index in 0..self.rounds {
+            state = if index % 2 == 0 { round::<0>(state) } else { round::<1>(state) };
+        }
         if self.rounds == FULL_ROUNDS {
             state = from_fn(|r| from_fn(|c| state[r][c].wrapping_add(initial[r][c])));
         }
-        from_fn(|i| state.as_flattened()[i / 4].to_le_bytes()[i % 4])
+        state
     }
 }
 
@@ -55,9 +64,10 @@ fn row(block: Block) -> Row {
 }
 
 /// Works down the columns with a slant of 0, and the diagonals with 1.
-fn round(mut state: [Row; 4], slant: usize) -> [Row; 4] {
+#[inline(always)]
+fn round<const SLANT: usize>(mut state: [Row; 4]) -> [Row; 4] {
     for start in 0..4 {
-        let column = |row: usize| (start + slant * row) % 4;
+        let column = |row: usize| (start + SLANT * row) % 4;
         let words = quarter_round(from_fn(|row| state[row][column(row)]));
         (0..4).for_each(|row| state[row][column(row)] = words[row]);
     }
@@ -86,7 +96,7 @@ fn features(pair: [Block; 2], _rounds: usize, words: &mut [u64]) {
 
 impl BlockCipher for ChaCha {
     fn encrypt(&self, blocks: &mut [Block]) {
-        map_blocks(blocks, |input| block_from_bytes(&self.keystream(input)[..size_of::<Block>()]));
+        map_blocks(blocks, |input| swap_endianness(join(self.output(input)[0])));
     }
 
     /// A stream cipher decrypts with the keystream that encrypted.

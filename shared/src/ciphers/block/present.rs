@@ -59,8 +59,31 @@ impl Present {
     }
 }
 
-fn substitute(state: u64, sbox: &[u8; 16]) -> u64 {
-    (0..16).map(|i| u64::from(sbox[(state >> (4 * i)) as usize & 15]) << (4 * i)).sum()
+/// An S-box as a polynomial: for each set of input bits, the output bits that their product flips.
+const fn polynomial(mut terms: [u8; 16]) -> [u8; 16] {
+    let mut i = 0;
+    while i < 64 {
+        let (bit, set) = (1 << (i / 16), i % 16);
+        if set & bit != 0 {
+            terms[set] ^= terms[set ^ bit];
+        }
+        i += 1;
+    }
+    terms
+}
+
+/// All 16 nibbles at once, with no lookups to keep SIMD from doing many states.
+#[inline(always)]
+fn substitute(state: u64, polynomial: [u8; 16]) -> u64 {
+    let mut products = [0x1111_1111_1111_1111; 16];
+    for set in 1..16_usize {
+        products[set] = products[set & (set - 1)] & state >> set.trailing_zeros();
+    }
+    let output = |bit: usize| {
+        let term = |set: usize| products[set] * u64::from(polynomial[set] >> bit & 1);
+        (0..16).fold(0, |sum, set| sum ^ term(set)) << bit
+    };
+    output(0) | output(1) | output(2) | output(3)
 }
 
 fn exchange(state: u64, &(mask, distance): &(u64, u32)) -> u64 {
@@ -76,12 +99,13 @@ fn unpermute(state: u64) -> u64 {
     EXCHANGES.iter().rev().fold(state, exchange)
 }
 
+#[inline(always)]
 fn round([state]: [u64; 1], key: u64) -> [u64; 1] {
-    [permute(substitute(state, &SBOX)) ^ key]
+    [permute(substitute(state, const { polynomial(SBOX) })) ^ key]
 }
 
 fn unround([state]: [u64; 1], key: u64) -> [u64; 1] {
-    [substitute(unpermute(state ^ key), &INVERSE_SBOX)]
+    [substitute(unpermute(state ^ key), const { polynomial(INVERSE_SBOX) })]
 }
 
 /// For each input bit of the S-box, the set of output differences that flipping it alone can cause.

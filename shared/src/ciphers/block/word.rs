@@ -3,6 +3,7 @@
 use std::array::from_fn;
 
 use num_traits::{AsPrimitive, PrimInt, WrappingAdd, WrappingSub};
+use pulp::Arch;
 
 use super::notation::block_from_bytes;
 use super::{Block, Key};
@@ -53,11 +54,27 @@ pub fn key_from_words<W: Word>(words: impl Iterator<Item = W>) -> Key {
 }
 
 pub fn map_blocks(blocks: &mut [Block], step: impl Fn(Block) -> Block) {
-    blocks.iter_mut().for_each(|block| *block = step(*block));
+    Arch::new().dispatch(
+        #[inline(always)]
+        || blocks.iter_mut().for_each(|block| *block = step(*block)),
+    );
 }
 
 /// Takes many blocks through each round together, which the compiler turns into SIMD.
 pub fn run_rounds<'k, W: Word, K: Copy + 'k, const N: usize>(
+    blocks: &mut [Block],
+    keys: impl Iterator<Item = &'k K> + Clone,
+    round: impl Fn([W; N], K) -> [W; N],
+) {
+    Arch::new().dispatch(
+        #[inline(always)]
+        || run_in_lanes(blocks, keys, round),
+    );
+}
+
+// Only code that is inlined into a dispatch is compiled for this machine's widest instructions.
+#[inline(always)]
+fn run_in_lanes<'k, W: Word, K: Copy + 'k, const N: usize>(
     blocks: &mut [Block],
     keys: impl Iterator<Item = &'k K> + Clone,
     round: impl Fn([W; N], K) -> [W; N],

@@ -53,7 +53,12 @@ pub trait Oracle {
 
 /// Takes a key and gives back only the right to ask. `secrets` tosses coins and draws later keys.
 pub fn seal(cipher: Reduced, key: &Key, secrets: Rng) -> Box<dyn Oracle> {
-    referee(Sealed { cipher, key: key.clone(), keyed: cipher.keyed(key) }, secrets)
+    referee(Sealed::new(cipher, key), secrets)
+}
+
+/// The same for training alone. It refuses every challenge, and so need remember no query.
+pub fn seal_for_queries(cipher: Reduced, key: &Key, secrets: Rng) -> Box<dyn Oracle> {
+    referee::referee_after(seen::Seen::everything(), Sealed::new(cipher, key), secrets)
 }
 
 /// The cipher under keys of the attacker's own, for practice.
@@ -65,6 +70,12 @@ struct Sealed {
     cipher: Reduced,
     key: Key,
     keyed: Box<dyn BlockCipher>,
+}
+
+impl Sealed {
+    fn new(cipher: Reduced, key: &Key) -> Self {
+        Self { cipher, key: key.clone(), keyed: cipher.keyed(key) }
+    }
 }
 
 impl Keyholder for Sealed {

@@ -29,10 +29,19 @@ pub trait Coins {
 }
 
 pub fn referee(keyholder: impl Keyholder + 'static, secrets: Rng) -> Box<dyn Oracle> {
+    referee_after(Seen::default(), keyholder, secrets)
+}
+
+/// It treats the plaintexts of `queried` as asked for already.
+pub(super) fn referee_after(
+    queried: Seen,
+    keyholder: impl Keyholder + 'static,
+    secrets: Rng,
+) -> Box<dyn Oracle> {
     Box::new(Referee {
         keyholder,
         secrets,
-        queried: Seen::default(),
+        queried,
         challenged: Seen::default(),
         coins: VecDeque::new(),
         queries: 0,

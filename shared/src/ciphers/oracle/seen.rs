@@ -12,21 +12,30 @@ use crate::ciphers::block::Block;
 pub struct Seen {
     latest: RefCell<Vec<u64>>,
     indexed: RefCell<HashSet<u64>>,
+    is_everything: bool,
 }
 
 impl Seen {
+    /// Counts every plaintext as seen, which takes no memory.
+    pub fn everything() -> Self {
+        Self { is_everything: true, ..Self::default() }
+    }
+
     pub fn extend(&mut self, blocks: &[Block]) {
-        self.latest.get_mut().extend(blocks.iter().copied().map(fingerprint));
+        if !self.is_everything {
+            self.latest.get_mut().extend(blocks.iter().copied().map(fingerprint));
+        }
     }
 
     pub fn contains(&self, block: Block) -> bool {
         let mut indexed = self.indexed.borrow_mut();
         indexed.extend(self.latest.borrow_mut().drain(..));
-        indexed.contains(&fingerprint(block))
+        self.is_everything || indexed.contains(&fingerprint(block))
     }
 
     pub fn first_among(&self, blocks: &[Block]) -> Option<Block> {
-        if self.latest.borrow().is_empty() && self.indexed.borrow().is_empty() {
+        let is_empty = self.latest.borrow().is_empty() && self.indexed.borrow().is_empty();
+        if is_empty && !self.is_everything {
             return None;
         }
         blocks.iter().copied().find(|&block| self.contains(block))

@@ -28,12 +28,11 @@ struct Cpu {
     program: Program,
     parameters: Vec<f32>,
     totals: Vec<f32>,
-    /// AdamW's means and mean squares.
-    history: [Vec<f32>; 2],
+    history: Vec<f32>,
 }
 
 pub fn load(program: Program, parameters: Vec<f32>) -> Box<dyn Machine> {
-    Box::new(Cpu { program, parameters, totals: Vec::new(), history: Default::default() })
+    Box::new(Cpu { program, parameters, totals: Vec::new(), history: Vec::new() })
 }
 
 /// One thread's tiles, and their sums.
@@ -92,13 +91,22 @@ impl Machine for Cpu {
     fn parameters(&self) -> Pending<Vec<f32>> {
         Box::pin(ready(Ok(self.parameters.clone())))
     }
+
+    fn history(&self) -> Pending<Vec<f32>> {
+        Box::pin(ready(Ok(self.history.clone())))
+    }
+
+    fn set_history(&mut self, history: Vec<f32>) {
+        self.history = history;
+    }
 }
 
 impl Cpu {
     fn descend(&mut self, Update { share, kept, rate, square_gain }: Update) {
         let trained = self.program.trained.clone();
-        self.history.iter_mut().for_each(|history| history.resize(trained.len(), 0.0));
-        let [means, squares] = &mut self.history;
+        self.history.resize(2 * trained.end, 0.0);
+        let (means, squares) = self.history.split_at_mut(trained.end);
+        let (means, squares) = (&mut means[trained.start..], &mut squares[trained.start..]);
         let values = self.parameters[trained.clone()].iter_mut().zip(&self.totals[trained]);
         for ((parameter, total), (mean, square)) in values.zip(means.iter_mut().zip(squares)) {
             let gradient = total * share;

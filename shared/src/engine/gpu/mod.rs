@@ -75,8 +75,7 @@ struct Gpu<R: Runtime, E, C> {
     /// `[part, place]`
     sums: Buffer,
     parts: usize,
-    /// AdamW's means, then its mean squares.
-    history: Buffer,
+    history: Option<Buffer>,
     /// Stands in for an output that a kernel does not make.
     nothing: Buffer,
     types: PhantomData<(E, C)>,
@@ -91,7 +90,7 @@ impl<R: Runtime, E: Float + CubeElement, C: Crew> Gpu<R, E, C> {
             rounded: Buffer::of(&client, &rounded),
             totals: Buffer::empty::<R, f32>(&client, parameters.len()),
             sums: Buffer::empty::<R, f32>(&client, LANES),
-            history: nothing.clone(),
+            history: None,
             types: PhantomData,
             nothing,
             parts,
@@ -152,12 +151,14 @@ impl<R: Runtime, E: Float + CubeElement, C: Crew> Machine for Gpu<R, E, C> {
 
     fn learn(&mut self, batch: &Batch, update: Update) {
         // These are large, and a network that only scores has no use for them.
-        if self.history.length < self.parameters.length {
-            self.history = self.zeros(2 * self.parameters.length);
-            self.sums = self.zeros(self.parts * self.parameters.length);
+        let places = self.parameters.length;
+        let history = self.history.take().unwrap_or_else(|| self.zeros(2 * places));
+        if self.sums.length < places {
+            self.sums = self.zeros(self.parts * places);
         }
         self.run(&self.program.training, batch);
-        self.descend(update);
+        self.descend(update, &history);
+        self.history = Some(history);
     }
 
     fn totals(&self, places: Range<usize>) -> Pending<Vec<f32>> {
@@ -166,5 +167,16 @@ impl<R: Runtime, E: Float + CubeElement, C: Crew> Machine for Gpu<R, E, C> {
 
     fn parameters(&self) -> Pending<Vec<f32>> {
         self.read(&self.parameters, 0..self.parameters.length)
+    }
+
+    fn history(&self) -> Pending<Vec<f32>> {
+        match &self.history {
+            Some(history) => self.read(history, 0..history.length),
+            None => Box::pin(std::future::ready(Ok(Vec::new()))),
+        }
+    }
+
+    fn set_history(&mut self, history: Vec<f32>) {
+        self.history = Some(Buffer::of(&self.client, &history));
     }
 }

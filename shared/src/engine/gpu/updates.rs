@@ -70,13 +70,17 @@ impl<R: Runtime, E: Float + CubeElement, C: Crew> Gpu<R, E, C> {
         );
     }
 
-    pub(super) fn descend(&self, Update { share, kept, rate, square_gain }: Update) {
+    pub(super) fn descend(
+        &self,
+        Update { share, kept, rate, square_gain }: Update,
+        history: &Buffer,
+    ) {
         descend::launch::<E, R>(
             &self.client,
             cubes(self.program.trained.len()),
             CUBE,
             self.totals.arg(),
-            self.history.arg(),
+            history.arg(),
             self.parameters.arg(),
             self.rounded.arg(),
             self.program.trained.start,

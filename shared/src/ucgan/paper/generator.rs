@@ -8,7 +8,7 @@ use burn::prelude::*;
 use burn::tensor::activation::{relu, softmax};
 
 use super::columns::Columns;
-use super::layers::{Bias, Linear, Maker, Norm, Standardised, indices, one_hot};
+use super::layers::{Bias, Linear, Maker, Norm, indices, one_hot};
 use super::{Method, Settings, Size};
 use crate::Result;
 use crate::tensors::download;
@@ -53,7 +53,7 @@ struct Layer<B: Backend> {
 
 impl<B: Backend> Layer<B> {
     fn forward(&self, input: Tensor<B, 3>, shares: Option<&Tensor<B, 3>>) -> Tensor<B, 3> {
-        self.norm.forward(&Standardised::new(self.linear.forward(input), shares))
+        self.norm.normalise(self.linear.forward(input), shares)
     }
 }
 

@@ -3,11 +3,13 @@
 
 use burn::module::Param;
 use burn::prelude::*;
-use burn::tensor::{FloatDType, IndexingUpdateOp};
+use burn::tensor::{FloatDType, IndexingUpdateOp, TensorPrimitive};
 
 use super::Precision;
 use crate::Rng;
 use crate::tensors::{uniform_param, upload};
+
+const EPSILON: f32 = 1e-5;
 
 /// What it takes to make a layer.
 pub struct Maker<'a, B: Backend> {
@@ -170,13 +172,11 @@ pub struct Standardised<B: Backend> {
 }
 
 impl<B: Backend> Standardised<B> {
-    const EPSILON: f32 = 1e-5;
-
     /// `shares`, as `[row, position, 1]`, says how much each position counts, if not equally.
     pub fn new(input: Tensor<B, 3>, shares: Option<&Tensor<B, 3>>) -> Self {
         let centred = input.clone() - row_mean(input, shares);
         let variance = row_mean(centred.clone() * centred.clone(), shares);
-        let scale = (variance + Self::EPSILON).sqrt().recip();
+        let scale = (variance + EPSILON).sqrt().recip();
         Self { values: centred * scale.clone(), scale }
     }
 }
@@ -190,6 +190,19 @@ impl<B: Backend> Norm<B> {
     pub fn forward(&self, input: &Standardised<B>) -> Tensor<B, 3> {
         let output = self.fold(input.values.clone()) * self.fold(self.gain.val());
         (output + self.fold(self.shift.val())).reshape(input.values.dims())
+    }
+
+    /// Standardises and then goes [`forward`](Self::forward), in one kernel where burn has one.
+    pub fn normalise(&self, input: Tensor<B, 3>, shares: Option<&Tensor<B, 3>>) -> Tensor<B, 3> {
+        let (shape @ [_, positions, _], [own_positions, _]) = (input.dims(), self.gain.dims());
+        if shares.is_some() || own_positions != positions || B::ad_enabled(&input.device()) {
+            return self.forward(&Standardised::new(input, shares));
+        }
+        let [gain, shift] = [&self.gain, &self.shift]
+            .map(|part| part.val().flatten::<1>(0, 1).into_primitive().tensor());
+        let rows = self.fold(input).into_primitive().tensor();
+        let output = B::layer_norm(rows, gain, Some(shift), EPSILON.into());
+        Tensor::<B, 2>::from_primitive(TensorPrimitive::Float(output)).reshape(shape)
     }
 
     /// Carries a gradient from the output to what `input` was made of.

@@ -24,7 +24,7 @@ use crate::text::{LetterModel, Rows, Trigrams};
 use crate::ucgan::learner::{Learner, LearnerState};
 use crate::ucgan::{Domain, DomainCard, UcganError, Verdict, check_domains};
 use crate::weights::Tensors;
-use crate::{Job, Progress, Result, Rng};
+use crate::{Error, Job, Progress, Result, Rng};
 
 /// Rows of each domain that the model reads in order to be judged.
 const ROWS_TO_JUDGE: usize = 200;
@@ -167,11 +167,12 @@ impl<B: AutodiffBackend> Training<B> {
         }
     }
 
-    pub fn resume(&mut self, checkpoint: Checkpoint) -> Result<(), UcganError> {
-        if checkpoint.settings != self.settings || checkpoint.rows != self.data.fingerprint() {
-            return Err(UcganError::Checkpoint(
-                "it is of a run with other settings or rows".to_owned(),
-            ));
+    /// The learning rate may have been lowered, as after a divergence.
+    pub fn resume(&mut self, checkpoint: Checkpoint) -> Result<()> {
+        let learning_rate = self.settings.learning_rate.min(checkpoint.settings.learning_rate);
+        let settings = Settings { learning_rate, ..checkpoint.settings };
+        if settings != self.settings || checkpoint.rows != self.data.fingerprint() {
+            return Err(Error::Checkpoint("it is of a run with other settings or rows".to_owned()));
         }
         self.generator.restore(checkpoint.generator, &self.device)?;
         self.judges.restore(checkpoint.judges, &self.device)?;

@@ -82,6 +82,10 @@ impl<B: Backend> Translator<B> {
             .and(settings.method.check_cipher_count(domains.len()))
             .and(common_period(domains.iter().map(|domain| domain.period)))
             .map_err(|_| WeightsError::damaged("its settings are impossible"))?;
+        // A small file must not have a large network made for it.
+        if tensors.numbers() < 2 * settings.size.blocks * settings.size.width.pow(2) {
+            return Err(WeightsError::damaged("it is too small for its settings").into());
+        }
         let generator =
             blank(device, |maker| Generator::new(settings, domains.len() + 1, None, maker));
         let names = domains.iter().map(|domain| domain.name.as_str());

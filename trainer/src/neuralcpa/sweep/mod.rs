@@ -1,31 +1,35 @@
 //! `sweep`: how many rounds of a cipher can be told from random, over several keys.
 
 mod plot;
+mod rows;
 
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use cipherlens_core::ciphers::block::Reduced;
+use cipherlens_core::ciphers::block::{Reduced, Spec};
 use cipherlens_core::ciphers::oracle::{Oracle, SharedOracle};
 use cipherlens_core::neuralcpa::bias::Freedom;
-use cipherlens_core::neuralcpa::{Keying, Model, Score, Settings, Target};
+use cipherlens_core::neuralcpa::{Keying, Model, Settings, Target};
 use cipherlens_core::weights::Weights;
-use cipherlens_core::{Rate, Seed, VERSION};
+use cipherlens_core::{Seed, VERSION};
 use clap::value_parser;
 use rand::RngExt;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
+use serde_bytes::ByteBuf;
 use serde_json::json;
 
+use self::rows::Row;
+use super::eval::Report;
 use super::plan::Plan;
 use super::{MOST_PAIRS, MOST_TRIALS, search};
+use crate::checkpoint::Checkpoint;
 use crate::context::Context;
-use crate::devices::{Device, Workload};
+use crate::devices::{Device, Workers};
 use crate::oracle::{self, Tosser, Victim};
 use crate::output::{self, OutFile};
 
-/// How many standard errors above chance count as a distinguisher.
-const CONVINCING: f64 = 5.0;
+const PART: &str = "the sweep";
 
 #[derive(clap::Args)]
 #[command(mut_arg("key", |key| key.hide(true).conflicts_with("rounds")))]
@@ -64,151 +68,127 @@ fn range(text: &str) -> Result<RangeInclusive<usize>, &'static str> {
     ends.filter(|(first, last)| first <= last).map(|(a, b)| a..=b).ok_or("use A..B, such as 5..9")
 }
 
-/// Each figure is a mean over the keys, with the lowest and the highest.
-#[derive(Serialize)]
-struct Row {
-    rounds: usize,
-    difference: String,
-    keys: usize,
-    trials: u64,
-    queries: u64,
-    accuracy: f64,
-    accuracy_min: f64,
-    accuracy_max: f64,
-    success_rate: f64,
-    success_rate_min: f64,
-    success_rate_max: f64,
-    result: &'static str,
+/// What a checkpoint holds.
+#[derive(Serialize, Deserialize)]
+struct Done {
+    rows: Vec<Row>,
+    /// For each key, the weights of the last row, from which the next is staged.
+    stages: Vec<Option<ByteBuf>>,
 }
 
 pub async fn run(arguments: Arguments, context: &Context) -> Result<()> {
-    let (spec, seed) = (arguments.subject.spec()?, context.seed());
-    let ciphers = arguments
-        .rounds
-        .clone()
-        .map(|rounds| spec.reduced(rounds))
-        .collect::<Result<Vec<_>, _>>()?;
-    let files = arguments.out_files()?;
-    let device = context.device(Workload::Heavy).await?;
-    let mut oracle = SharedOracle::new(
-        arguments.subject.victim(Tosser::Us, seed)?.oracle(ciphers[0], seed, "oracle"),
-    );
+    let spec = arguments.subject.spec()?;
+    let ciphers = arguments.rounds.clone().map(|rounds| spec.reduced(rounds));
+    let ciphers = ciphers.collect::<Result<Vec<_>, _>>()?;
+    let mut done = Done { rows: Vec::new(), stages: vec![None; arguments.keys.into()] };
+    let checkpoint = arguments.checkpoint(spec, &mut done, context)?;
+    let seed = checkpoint.as_ref().map_or_else(|| context.seed(), Checkpoint::seed);
+    let files = arguments.out_files(!done.rows.is_empty())?;
+    let (workers, victim) = (context.workers().await?, arguments.subject.victim(Tosser::Us, seed)?);
 
-    let (mut rows, mut stages) = (Vec::new(), vec![None; arguments.keys.into()]);
-    let mut seeds = seed.stream("rows");
-    for cipher in ciphers {
-        eprintln!("Trying {cipher}");
-        rows.push(
-            arguments.row(cipher, &mut oracle, &mut stages, Seed(seeds.random()), &device).await?,
-        );
-        let forms = [markdown(&rows).into(), output::csv(&rows)?, plot::svg(&rows)?.into()];
+    for (index, cipher) in ciphers.into_iter().enumerate() {
+        if index == done.rows.len() {
+            eprintln!("Trying {cipher}");
+            let seed = Seed(seed.stream(&format!("row {index}")).random());
+            done.rows.push(arguments.row(cipher, &victim, &mut done.stages, seed, &workers).await?);
+        }
+        if let Some(checkpoint) = &checkpoint {
+            checkpoint.keep(PART, &done);
+            checkpoint.save()?;
+        }
+        let rows = &done.rows;
+        let forms = [rows::markdown(rows).into(), output::csv(rows)?, plot::svg(rows)?.into()];
         files.iter().zip(forms).try_for_each(|(file, contents)| file.save(&contents))?;
     }
-    let result = json!({ "rows": rows, "seed": seed, "device": device.id, "version": VERSION });
-    context.print_either(&result, markdown(&rows))
+    checkpoint.map(Checkpoint::remove).transpose()?;
+    let (rows, device) = (done.rows, &workers.first().id);
+    let result = json!({ "rows": rows, "seed": seed, "device": device, "version": VERSION });
+    context.print_either(&result, rows::markdown(&rows))
 }
 
 impl Arguments {
-    fn out_files(&self) -> Result<Vec<OutFile>> {
-        let Some(folder) = &self.out else { return Ok(Vec::new()) };
+    /// Only a sweep with a folder has one.
+    fn checkpoint(
+        &self,
+        Spec { name, block_bits, .. }: &Spec,
+        done: &mut Done,
+        context: &Context,
+    ) -> Result<Option<Checkpoint>> {
+        let Self { out: Some(folder), rounds, keys, pairs, trials, .. } = self else {
+            return Ok(None);
+        };
         output::make_folder(folder)?;
+        let run = format!(
+            "a sweep of {name} ({block_bits} bits) with --rounds {}..{} --keys {keys} \
+             --pairs {pairs} --trials {trials}",
+            rounds.start(),
+            rounds.end(),
+        );
+        let checkpoint = Checkpoint::open(&folder.join("sweep"), run, context)?;
+        checkpoint.restore(PART, |saved| {
+            *done = saved;
+            Ok(())
+        })?;
+        Ok(Some(checkpoint))
+    }
+
+    fn out_files(&self, is_resumed: bool) -> Result<Vec<OutFile>> {
+        let Some(folder) = &self.out else { return Ok(Vec::new()) };
         let claim = |name| {
-            let file = OutFile { path: folder.join(name), force: self.force };
+            let file = OutFile { path: folder.join(name), force: self.force || is_resumed };
             file.check().map(|()| OutFile { force: true, ..file })
         };
         ["sweep.md", "sweep.csv", "sweep.svg"].into_iter().map(claim).collect()
     }
 
-    /// Each of `stages` is a network from the round count before, which this one's replaces.
     async fn row(
         &self,
         cipher: Reduced,
-        oracle: &mut SharedOracle,
-        stages: &mut [Option<Weights>],
+        victim: &Victim,
+        stages: &mut [Option<ByteBuf>],
         seed: Seed,
-        device: &Device,
+        workers: &Workers,
     ) -> Result<Row> {
-        let earlier_queries = oracle.queries();
-        let difference =
-            search::search(cipher, oracle.lend(), Freedom::Full, seed).await?.ranking()[0];
-        oracle.set_rounds(cipher.rounds)?;
-        let target = Target { cipher, difference, keying: Keying::Fixed };
-        let settings = Settings {
-            pairs: self.pairs,
-            search_pairs: self.pairs.div_ceil(5),
-            ..Settings::default()
+        let mut oracle = SharedOracle::new(victim.oracle(cipher, seed, "oracle"));
+        let search = search::search(cipher, oracle.lend(), Freedom::Full, seed).await?;
+        let target = Target { cipher, difference: search.ranking()[0], keying: Keying::Fixed };
+        let search_queries = oracle.queries();
+
+        let mut seeds = seed.stream("keys");
+        let keys = stages.iter_mut().map(|stage| (stage, Seed(seeds.random())));
+        let reports = if let Victim::Outside(_) = victim {
+            // Another process holds one key at a time.
+            oracle.set_rounds(cipher.rounds)?;
+            let mut reports = Vec::new();
+            for key in keys {
+                oracle.rekey()?;
+                reports.push(self.train(target, victim.clone(), key, workers.first()).await?);
+            }
+            reports
+        } else {
+            let train =
+                async |key, device: &_| self.train(target, Victim::Drawn, key, device).await;
+            workers.share_out(keys, train)?
         };
-
-        let (mut scores, mut seeds) = (Vec::new(), seed.stream("keys"));
-        for stage in stages {
-            oracle.rekey()?;
-            let victim = Victim::Outside(oracle.clone());
-            let plan = Plan {
-                model: Model::Fast,
-                target,
-                settings,
-                victim,
-                from: stage.take(),
-                metrics: None,
-            };
-            let (weights, report) =
-                plan.carry_out(self.trials, Seed(seeds.random()), device).await?;
-            scores.push(report.score);
-            *stage = Some(weights);
-        }
-        Ok(Row::new(target, &scores, oracle.queries() - earlier_queries))
+        let scores = Vec::from_iter(reports.iter().map(|report| report.score));
+        let queries: u64 = reports.iter().map(|report| report.queries).sum();
+        Ok(Row::new(target, &scores, search_queries + queries))
     }
-}
 
-impl Row {
-    fn new(target: Target, scores: &[Score], queries: u64) -> Self {
-        let spread = |rate: fn(Score) -> Rate| {
-            let values = scores.iter().map(|&score| rate(score).value);
-            let mean = values.clone().sum::<f64>() / scores.len() as f64;
-            [mean, values.clone().fold(1.0, f64::min), values.fold(0.0, f64::max)]
-        };
-        let [accuracy, accuracy_min, accuracy_max] = spread(Score::accuracy);
-        let [success_rate, success_rate_min, success_rate_max] = spread(Score::success_rate);
-        let trials = scores.iter().map(|score| score.trials).sum();
-        let is_found = success_rate - 0.5 > CONVINCING * 0.5 / (trials as f64).sqrt();
-        Self {
-            rounds: target.cipher.rounds,
-            difference: target.cipher.spec.format_block(target.difference),
-            keys: scores.len(),
-            trials,
-            queries,
-            accuracy,
-            accuracy_min,
-            accuracy_max,
-            success_rate,
-            success_rate_min,
-            success_rate_max,
-            result: if is_found { "distinguished" } else { "none found with this budget" },
-        }
+    /// Under one key, starting from `stage` and then replacing it.
+    async fn train(
+        &self,
+        target: Target,
+        victim: Victim,
+        (stage, seed): (&mut Option<ByteBuf>, Seed),
+        device: &Device,
+    ) -> Result<Report> {
+        let (model, search_pairs) = (Model::Fast, self.pairs.div_ceil(5));
+        let settings = Settings { pairs: self.pairs, search_pairs, ..Settings::default() };
+        let from = stage.as_ref().map(|bytes| Weights::from_bytes(bytes)).transpose()?;
+        let plan = Plan { model, target, settings, victim, from, metrics: None, checkpoint: None };
+        let (weights, report) = plan.carry_out(self.trials, seed, device).await?;
+        *stage = Some(weights.to_bytes().into());
+        Ok(report)
     }
-}
-
-fn markdown(rows: &[Row]) -> String {
-    let spread = |mean: f64, min: f64, max: f64| format!("{mean:.4} ({min:.4} to {max:.4})");
-    let header = [
-        "Rounds",
-        "Difference",
-        "Accuracy (over keys)",
-        "Success rate (over keys)",
-        "Trials",
-        "Queries",
-        "Result",
-    ];
-    let cells = |row: &Row| {
-        [
-            row.rounds.to_string(),
-            row.difference.clone(),
-            spread(row.accuracy, row.accuracy_min, row.accuracy_max),
-            spread(row.success_rate, row.success_rate_min, row.success_rate_max),
-            row.trials.to_string(),
-            row.queries.to_string(),
-            row.result.to_owned(),
-        ]
-    };
-    output::markdown(header, rows.iter().map(cells))
 }

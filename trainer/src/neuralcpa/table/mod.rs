@@ -6,8 +6,10 @@
 mod plot;
 mod rows;
 
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::Result;
 use cipherlens_core::neuralcpa::Card;
@@ -18,11 +20,13 @@ use serde_json::json;
 use self::rows::Row;
 use super::recipes::{RECIPES, Recipe};
 use super::{MOST_TRIALS, TRIALS, play};
+use crate::checkpoint::Checkpoint;
 use crate::context::Context;
-use crate::devices::{Device, Workload};
+use crate::devices::Device;
 use crate::failure::refuse;
 use crate::oracle::Victim;
 use crate::output::{self, OutFile};
+use crate::shards::Shards;
 use crate::store;
 
 #[derive(clap::Args)]
@@ -43,9 +47,8 @@ pub struct Arguments {
     #[arg(long, value_name = "FILE")]
     results: Option<PathBuf>,
 
-    /// Do the Ith of N shares of the work. A later run without it gathers them
-    #[arg(long, value_name = "I/N", value_parser = shard)]
-    shard: Option<(usize, usize)>,
+    #[command(flatten)]
+    shards: Shards,
 
     /// Games to play for each row
     #[arg(long, default_value_t = 1_000_000, value_parser = value_parser!(u64).range(1..=MOST_TRIALS))]
@@ -67,28 +70,16 @@ fn recipe(name: &str) -> Result<&'static Recipe, String> {
     })
 }
 
-fn shard(text: &str) -> Result<(usize, usize), &'static str> {
-    let numbers = text.split_once('/').and_then(|(i, n)| i.parse().ok().zip(n.parse().ok()));
-    numbers.filter(|(i, n)| (1..=*n).contains(i)).ok_or("use I/N with I from 1 to N, such as 2/4")
-}
-
 pub async fn run(arguments: Arguments, context: &Context) -> Result<()> {
-    let models = arguments.models.clone().unwrap_or_else(|| arguments.out.join("models"));
+    let is_done = |chain: &Vec<&Recipe>| chain.iter().all(|recipe| arguments.is_done(recipe));
+    let chains = arguments.shards.select(arguments.chains(), is_done)?;
     output::make_folder(&arguments.out)?;
-    output::make_folder(&models)?;
-    let device = context.device(Workload::Heavy).await?;
+    output::make_folder(&arguments.models_folder())?;
 
-    let mut rows = Vec::new();
-    for recipe in arguments.chosen() {
-        let mut latest = None;
-        for stage in recipe.stages() {
-            latest = Some(arguments.obtain(stage, latest, &models, &device, context).await?);
-        }
-        if let Some((paper, weights)) = recipe.paper.zip(latest) {
-            let played = arguments.played(recipe, &device, context).await?;
-            rows.push(Row::new(&recipe.name, &weights.card()?, paper, played.as_ref()));
-        }
-    }
+    let workers = context.workers().await?;
+    let follow = async |chain: Vec<_>, device: &_| arguments.follow(&chain, device, context).await;
+    let mut rows = Vec::from_iter(workers.share_out(chains, follow)?.into_iter().flatten());
+    rows.sort_by_key(|row| RECIPES.iter().position(|recipe| recipe.name == row.name));
     let markdown = rows::markdown(&rows);
     if !rows.is_empty() {
         arguments.write(&rows, &markdown)?;
@@ -97,14 +88,56 @@ pub async fn run(arguments: Arguments, context: &Context) -> Result<()> {
 }
 
 impl Arguments {
-    /// The table's rows come first, so that shards share them evenly.
-    fn chosen(&self) -> Vec<&'static Recipe> {
+    /// Recipes that share a first stage go together, so that no two workers train the same one.
+    /// The longest chains come first, which evens out the workers' and the shards' loads.
+    fn chains(&self) -> Vec<Vec<&'static Recipe>> {
         let is_named =
             |r: &&Recipe| self.names.is_empty() || self.names.iter().any(|n| n.name == r.name);
-        let mut recipes: Vec<_> = RECIPES.iter().filter(is_named).collect();
-        recipes.sort_by_key(|recipe| recipe.paper.is_none());
-        let (share, shares) = self.shard.unwrap_or((1, 1));
-        recipes.into_iter().skip(share - 1).step_by(shares).collect()
+        let mut chains = BTreeMap::<_, Vec<_>>::new();
+        for recipe in RECIPES.iter().filter(is_named) {
+            chains.entry(&recipe.stages()[0].name).or_default().push(recipe);
+        }
+        let mut chains = Vec::from_iter(chains.into_values());
+        chains.sort_by_key(|chain| Reverse(chain.iter().map(|r| r.pairs()).sum::<u64>()));
+        chains
+    }
+
+    fn models_folder(&self) -> PathBuf {
+        self.models.clone().unwrap_or_else(|| self.out.join("models"))
+    }
+
+    fn weights_path(&self, recipe: &Recipe) -> PathBuf {
+        self.models_folder().join(format!("{}.safetensors", recipe.name))
+    }
+
+    fn play_path(&self, recipe: &Recipe) -> PathBuf {
+        let cipher = recipe.target.cipher;
+        self.out.join(format!("play-{}-r{}.json", cipher.spec.id, cipher.rounds))
+    }
+
+    fn is_done(&self, recipe: &Recipe) -> bool {
+        let needs_play = self.play && recipe.paper.is_some();
+        self.weights_path(recipe).exists() && (!needs_play || self.play_path(recipe).exists())
+    }
+
+    async fn follow(
+        &self,
+        chain: &[&'static Recipe],
+        device: &Device,
+        context: &Context,
+    ) -> Result<Vec<Row>> {
+        let mut rows = Vec::new();
+        for recipe in chain {
+            let mut latest = None;
+            for stage in recipe.stages() {
+                latest = Some(self.obtain(stage, latest, device, context).await?);
+            }
+            if let Some((paper, weights)) = recipe.paper.zip(latest) {
+                let played = self.played(recipe, device, context).await?;
+                rows.push(Row::new(&recipe.name, &weights.card()?, paper, played.as_ref()));
+            }
+        }
+        Ok(rows)
     }
 
     /// The weights that an earlier run left, or else new ones.
@@ -112,12 +145,11 @@ impl Arguments {
         &self,
         recipe: &'static Recipe,
         from: Option<Weights>,
-        folder: &Path,
         device: &Device,
         context: &Context,
     ) -> Result<Weights> {
         let trials = if recipe.paper.is_some() { self.trials } else { TRIALS };
-        let path = folder.join(format!("{}.safetensors", recipe.name));
+        let path = self.weights_path(recipe);
         if path.exists() {
             let follows_recipe = |weights: &Weights| {
                 weights.card().is_ok_and(|card: Card| {
@@ -134,13 +166,16 @@ impl Arguments {
                 ),
             }
         }
-        // Another shard may finish the same stage first.
-        let file = OutFile { path, force: true };
+        let file = OutFile { path, force: self.force };
         file.check()?;
         eprintln!("Training {}", recipe.name);
+        let checkpoint =
+            Checkpoint::open(&file.path, format!("{} in a table", recipe.name), context)?;
+        let seed = recipe.seed(checkpoint.seed());
         let (weights, _) =
-            recipe.plan(from).carry_out(trials, recipe.seed(context.seed()), device).await?;
+            recipe.guarded(from, &checkpoint).carry_out(trials, seed, device).await?;
         file.save(&weights.to_bytes())?;
+        checkpoint.remove()?;
         Ok(weights)
     }
 
@@ -152,7 +187,7 @@ impl Arguments {
         context: &Context,
     ) -> Result<Option<play::Report>> {
         let (cipher, seed) = (recipe.target.cipher, recipe.seed(context.seed()));
-        let path = self.out.join(format!("play-{}-r{}.json", cipher.spec.id, cipher.rounds));
+        let path = self.play_path(recipe);
         let earlier = fs::read(&path).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
         if earlier.is_some() || !self.play {
             return Ok(earlier);
@@ -163,12 +198,13 @@ impl Arguments {
         let (oracle, trials) =
             (Victim::Drawn.oracle(cipher, seed, "oracle"), play::TRIALS.min(self.trials));
         let report = play::play(cipher, oracle, play::INSTANCES, trials, seed, device).await?;
-        file.save(&serde_json::to_vec(&report)?)?;
+        // Two rows of one cipher and round count share the file, and may finish in either order.
+        OutFile { force: true, ..file }.save(&serde_json::to_vec(&report)?)?;
         Ok(Some(report))
     }
 
     fn write(&self, rows: &[Row], markdown: &str) -> Result<()> {
-        let suffix = self.shard.map_or_else(String::new, |(i, n)| format!("-{i}-of-{n}"));
+        let suffix = self.shards.suffix();
         let path = |extension| self.out.join(format!("table{suffix}.{extension}"));
         let json = serde_json::to_string_pretty(rows)? + "\n";
         let files = [

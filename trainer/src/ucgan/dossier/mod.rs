@@ -38,12 +38,7 @@ impl ReportFile {
         }
         let [html, csv] = [path.clone(), path.with_extension("csv")]
             .map(|path| OutFile { path, force: self.force });
-        for file in [&html, &csv] {
-            // An `OutFile` words its refusals for the option that it usually comes from.
-            if let Err(error) = file.check() {
-                refuse!("{}", error.to_string().replace("--out", "--report"));
-            }
-        }
+        [&html, &csv].into_iter().try_for_each(|file| file.check_for("--report"))?;
         Ok(Some(Files { html, csv }))
     }
 }
