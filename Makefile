@@ -6,8 +6,9 @@ export PATH := $(CACHE)/rust/bin:$(CACHE)/trunk/bin:$(CACHE)/python/bin:$(CACHE)
 SHELL := /usr/bin/env bash
 
 PORT ?= 8080
+DEVICE ?= cuda
 
-.PHONY: demo build site test lint models
+.PHONY: demo build site package test lint models bench bench-gpu
 .NOTPARALLEL:
 
 demo:
@@ -22,9 +23,10 @@ site:
 	scripts/setup web
 	trunk build
 
-# Test dependencies change the features of others, so the binary is built with them, not twice.
-test: lint site
-	cargo build --locked --release --all-targets
+package: build site
+	scripts/package
+
+test: lint build site
 	cargo test --locked --release
 	node --test --test-concurrency=1 --test-reporter=spec tests/*/*.test.js
 
@@ -36,8 +38,19 @@ lint:
 		--package cipherlens-web --package cipherlens-worker -- -D warnings
 	npm run lint
 	ruff check --no-cache && ruff format --check --no-cache
-	shellcheck .ci/run scripts/*
+	mypy --cache-dir "$(CACHE)/mypy" --disallow-untyped-defs --ignore-missing-imports bench scripts
+	shellcheck .ci/run $$(grep -ls '^#!.*bash' scripts/* examples/* tests/slurm/*)
 
 models:
 	scripts/setup rust node
 	scripts/make-models
+
+bench bench-gpu: export PATH := $(CURDIR)/target/release:$(CACHE)/bench/bin:$(PATH)
+
+bench: build site
+	scripts/setup node test bench
+	python bench/compare.py $(or $(TABLES),networks pairs accuracy browser commands)
+
+bench-gpu: build
+	scripts/setup bench
+	python bench/compare.py --device $(DEVICE) $(or $(TABLES),networks table)

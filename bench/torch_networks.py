@@ -1,8 +1,9 @@
 """The papers' networks as a researcher would write them in PyTorch, and how fast they run.
 
-Usage: python bench/torch_networks.py NAME DEVICE MODE [SECONDS]
+Usage: python bench/torch_networks.py NAME DEVICE MODE SECONDS
 
-It prints samples a second as JSON. Each batch is ready on the device, and no loss is read back.
+It prints samples a second as JSON, or for `matmul` operations a second. Each batch is ready on the
+device, and no loss is read back.
 """
 
 import json
@@ -32,24 +33,27 @@ class Residual(nn.Sequential):
         return input + super().forward(input)
 
 
-def gohr() -> nn.Module:
+def gohr(bits: int = BITS, channels: int = 4) -> nn.Module:
     def layer(inputs: int, taps: int) -> nn.Module:
         convolution = nn.Conv1d(inputs, 32, taps, padding=taps // 2)
         return nn.Sequential(convolution, nn.BatchNorm1d(32), nn.ReLU())
 
     blocks = (Residual(layer(32, 3), layer(32, 3)) for _ in range(10))
-    return nn.Sequential(nn.Unflatten(1, (4, -1)), layer(4, 1), *blocks, head(512, 64, 64))
+    stem = nn.Unflatten(1, (channels, -1)), layer(channels, 1)
+    return nn.Sequential(*stem, *blocks, head(32 * bits // channels, 64, 64))
 
 
-def dbitnet() -> nn.Module:
+def dbitnet(bits: int = BITS) -> nn.Module:
     def block(inputs: int, channels: int, dilation: int) -> nn.Module:
         wide = nn.Conv1d(inputs, channels, 2, dilation=dilation)
         narrow = Residual(nn.ZeroPad1d((1, 0)), nn.Conv1d(channels, channels, 2), nn.ReLU())
         norms = [nn.BatchNorm1d(channels) for _ in range(2)]
         return nn.Sequential(wide, nn.ReLU(), norms[0], narrow, norms[1])
 
-    blocks = block(1, 32, 31), block(32, 48, 15), block(48, 64, 7), block(64, 80, 3)
-    return nn.Sequential(nn.Unflatten(1, (1, -1)), *blocks, head(640, 256, 256, 64))
+    widths = [1, *range(32, 32 + 16 * (bits.bit_length() - 3), 16)]
+    blocks = (block(*shape, (bits >> n) - 1) for n, shape in enumerate(pairwise(widths), 1))
+    top = head(widths[-1] * (len(widths) + 3), 256, 256, 64)
+    return nn.Sequential(nn.Unflatten(1, (1, -1)), *blocks, top)
 
 
 class Generator(nn.Module):
@@ -84,19 +88,34 @@ def task(name: str) -> tuple[nn.Module, Tensor, Callable[[Tensor], Tensor]]:
         wanted = letters.flatten()
         return Generator(), torch.cat(given, 2).float(), lambda got: F.cross_entropy(got, wanted)
     bits, related = torch.randn(PAIRS, BITS).sign(), torch.rand(PAIRS).round()
-    network = {"gohr": gohr, "dbitnet": dbitnet}[name]()
+    network = gohr() if name == "gohr" else dbitnet()
     return network, bits, lambda got: F.binary_cross_entropy_with_logits(got, related)
+
+
+def rate(step: Callable[[], object], count: int, device: str, seconds: float) -> float:
+    wait = torch.cpu.synchronize if device == "cpu" else torch.cuda.synchronize
+    for _ in range(2 if device == "cpu" else 5):
+        step()
+    wait()
+    start, steps = time.perf_counter(), 0
+    while time.perf_counter() - start < seconds:
+        step()
+        steps += 1
+    wait()
+    return steps * count / (time.perf_counter() - start)
 
 
 def measure(name: str, device: str, mode: str, seconds: float) -> dict[str, float]:
     """`mode` is `eager`, or one of torch.compile's."""
-    is_gpu = device != "cpu"
+    if name == "matmul":
+        matrix = torch.rand(1024, 1024, device=device)
+        return {"flops": rate(lambda: matrix @ matrix, 2 * 1024**3, device, seconds)}
     torch.backends.cudnn.benchmark = True
     with torch.device(device):
         network, batch, loss_of = task(name)
     optimiser = torch.optim.AdamW(network.parameters(), fused=True)
     forward = network if mode == "eager" else torch.compile(network, mode=mode)
-    precision = torch.autocast("cuda", torch.bfloat16, enabled=is_gpu)
+    precision = torch.autocast("cuda", torch.bfloat16, enabled=device != "cpu")
 
     def train() -> None:
         with precision:
@@ -109,23 +128,11 @@ def measure(name: str, device: str, mode: str, seconds: float) -> dict[str, floa
         with precision, torch.inference_mode():
             forward(batch)
 
-    def rate(step: Callable[[], None]) -> float:
-        wait = torch.cuda.synchronize if is_gpu else torch.cpu.synchronize
-        for _ in range(5 if is_gpu else 1):
-            step()
-        wait()
-        start, steps = time.perf_counter(), 0
-        while time.perf_counter() - start < seconds:
-            step()
-            steps += 1
-        wait()
-        return steps * len(batch) / (time.perf_counter() - start)
-
-    training = rate(train)
+    training = rate(train, len(batch), device, seconds)
     network.eval()
-    return {"train": training, "infer": rate(infer)}
+    return {"train": training, "infer": rate(infer, len(batch), device, seconds)}
 
 
 if __name__ == "__main__":
-    name, device, mode, *seconds = sys.argv[1:]
-    print(json.dumps(measure(name, device, mode, float(*seconds or [2]))))
+    name, device, mode, seconds = sys.argv[1:]
+    print(json.dumps(measure(name, device, mode, float(seconds))))
