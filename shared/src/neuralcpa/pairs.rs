@@ -60,7 +60,9 @@ impl Pairs {
 
     /// A fair coin decides whether each is related.
     pub fn labelled(&mut self, count: usize) -> Result<Vec<Labelled>> {
-        let related: Vec<bool> = (0..count).map(|_| self.rng.random()).collect();
+        let mut coins = vec![0; count];
+        self.rng.fill(&mut coins[..]);
+        let related = Vec::from_iter(coins.into_iter().map(|coin: u8| coin & 1 == 1));
         Ok(self.buy(&related)?.into_iter().zip(related).collect())
     }
 
@@ -69,20 +71,20 @@ impl Pairs {
     }
 
     fn buy(&mut self, related: &[bool]) -> Result<Vec<[Block; 2]>> {
-        let plaintexts: Vec<_> =
-            related.iter().map(|&related| self.plaintext_pair(related)).collect();
+        // A copy of each stays in registers. A spare plaintext costs less than a branch on a coin.
+        let (mut source, mut rng, difference) =
+            (self.plaintexts, self.rng.clone(), self.target.difference);
+        let mut pairs = vec![[0; 2]; related.len()];
+        for (pair, &related) in pairs.iter_mut().zip(related) {
+            let (first, other) = (source.draw(&mut rng), source.draw(&mut rng));
+            *pair = [first, select_unpredictable(related, first ^ difference, other)];
+        }
+        (self.plaintexts, self.rng) = (source, rng);
         let mut ciphertexts = Vec::with_capacity(related.len());
-        self.target.keying.in_parts(self.oracle.as_mut(), &plaintexts, |oracle, part| {
+        self.target.keying.in_parts(self.oracle.as_mut(), &pairs, |oracle, part| {
             ciphertexts.extend_from_slice(oracle.query(part.as_flattened())?.as_chunks().0);
             Ok(())
         })?;
         Ok(ciphertexts)
-    }
-
-    #[inline]
-    fn plaintext_pair(&mut self, related: bool) -> [Block; 2] {
-        // A spare plaintext costs less than a branch on a coin.
-        let [first, other] = [(); 2].map(|()| self.plaintexts.draw(&mut self.rng));
-        [first, select_unpredictable(related, first ^ self.target.difference, other)]
     }
 }

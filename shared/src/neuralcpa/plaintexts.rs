@@ -17,6 +17,7 @@ pub enum Purpose {
     Testing = 1,
 }
 
+#[derive(Clone, Copy)]
 pub struct Plaintexts {
     difference: Block,
     /// Of a block, less one: a block and its partner count as one.
@@ -32,17 +33,19 @@ impl Plaintexts {
     }
 
     /// A plaintext such that neither it nor its partner has come up before.
-    #[inline]
+    #[inline(always)]
     pub fn draw(&mut self, rng: &mut Rng) -> Block {
         self.counter = self.counter.wrapping_add(1);
         let (unique, chance) =
             (self.scramble(self.counter << 1 | self.purpose as u64), rng.random::<u64>());
         // The low 64 bits tell plaintexts apart, so any above them are left to chance.
-        let index = (Block::from(chance >> 1) << 64 | Block::from(unique)) & ((1 << self.bits) - 1);
+        let high =
+            if self.bits > u64::BITS { chance >> 1 >> (Block::BITS - 1 - self.bits) } else { 0 };
+        let index = Block::from(high) << 64 | Block::from(unique);
 
-        // Partners differ in this bit, so with it clear each index names a couple of its own.
-        let below_pivot = (1 << self.difference.trailing_zeros()) - 1;
-        let block = (index & !below_pivot) << 1 | index & below_pivot;
+        // Partners differ in their difference's lowest bit. Adding the bits from there up to
+        // themselves leaves that one clear, so each index names a couple of its own.
+        let block = index + (index & (self.difference | self.difference.wrapping_neg()));
         block ^ select_unpredictable(chance & 1 == 0, 0, self.difference)
     }
 

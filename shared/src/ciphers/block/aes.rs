@@ -69,22 +69,36 @@ const fn xtime(byte: u8) -> u8 {
     byte << 1 ^ ((byte >> 7) * 0x1b)
 }
 
-/// SubBytes and ShiftRows: row r moves left by r columns.
-fn sub_and_shift(state: Block) -> Block {
+/// A table for SubBytes, and a stride for ShiftRows: byte i comes from byte `STRIDE * i`.
+#[inline(always)]
+fn gather<const STRIDE: usize>(state: Block, table: &[u8; 256]) -> Block {
     let bytes = state.to_be_bytes();
-    Block::from_be_bytes(from_fn(|i| SBOX[usize::from(bytes[5 * i % 16])]))
+    let byte =
+        |i: usize| u64::from(table[usize::from(bytes[STRIDE * i % 16])]) << (56 - 8 * (i % 8));
+    let half = |first: usize| (first..first + 8).fold(0, |half, i| half | byte(i));
+    join([half(0), half(8)])
+}
+
+/// Row r moves left by r columns.
+#[inline(always)]
+fn sub_and_shift(state: Block) -> Block {
+    gather::<5>(state, &SBOX)
 }
 
 fn inverse_sub_and_shift(state: Block) -> Block {
-    let bytes = state.to_be_bytes();
-    Block::from_be_bytes(from_fn(|i| INVERSE_SBOX[usize::from(bytes[13 * i % 16])]))
+    gather::<13>(state, &INVERSE_SBOX)
 }
 
+/// A column is a word, whose four bytes are doubled at once.
+#[inline(always)]
 fn mix_columns(state: Block) -> Block {
-    let s = state.to_be_bytes();
-    Block::from_be_bytes(from_fn(|i| {
-        let below = |rows: usize| s[i & 12 | (i + rows) & 3];
-        xtime(s[i] ^ below(1)) ^ below(1) ^ below(2) ^ below(3)
+    let columns = split::<u32, 4>(state);
+    join::<u32, 4>(from_fn(|index| {
+        let column = columns[index];
+        let below = column.rotate_left(8);
+        let sum = column ^ below;
+        let doubled = (sum & 0x7f7f_7f7f) << 1 ^ ((sum >> 7 & 0x0101_0101) * 0x1b);
+        doubled ^ below ^ sum.rotate_left(16)
     }))
 }
 

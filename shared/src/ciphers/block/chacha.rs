@@ -96,7 +96,11 @@ fn features(pair: [Block; 2], _rounds: usize, words: &mut [u64]) {
 
 impl BlockCipher for ChaCha {
     fn encrypt(&self, blocks: &mut [Block]) {
-        map_blocks(blocks, |input| swap_endianness(join(self.output(input)[0])));
+        map_blocks(
+            blocks,
+            #[inline(always)]
+            |input| swap_endianness(join(self.output(input)[0])),
+        );
     }
 
     /// A stream cipher decrypts with the keystream that encrypted.

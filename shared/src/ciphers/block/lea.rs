@@ -2,7 +2,7 @@
 
 use super::analysis::operand_difference;
 use super::notation::block_from_bytes;
-use super::word::{join, map_blocks, run_rounds, split, swap_endianness, xor};
+use super::word::{join, run_between, split, swap_endianness, xor};
 use super::{Block, BlockCipher, Features, LastRound, RoundKey, Spec};
 
 pub static LEA: Spec = Spec {
@@ -47,7 +47,11 @@ impl Lea {
 }
 
 fn words(block: Block) -> Words {
-    split(swap_endianness(block))
+    swap_bytes(split(block))
+}
+
+fn swap_bytes(words: Words) -> Words {
+    words.map(u32::swap_bytes)
 }
 
 fn round([x0, x1, x2, x3]: Words, [t0, t1, t2, t3]: Words) -> Words {
@@ -97,14 +101,10 @@ fn features(pair: [Block; 2], _rounds: usize, out: &mut [u64]) {
 
 impl BlockCipher for Lea {
     fn encrypt(&self, blocks: &mut [Block]) {
-        map_blocks(blocks, swap_endianness);
-        run_rounds(blocks, self.t.iter(), round);
-        map_blocks(blocks, swap_endianness);
+        run_between(blocks, swap_bytes, self.t.iter(), round, swap_bytes);
     }
 
     fn decrypt(&self, blocks: &mut [Block]) {
-        map_blocks(blocks, swap_endianness);
-        run_rounds(blocks, self.t.iter().rev(), unround);
-        map_blocks(blocks, swap_endianness);
+        run_between(blocks, swap_bytes, self.t.iter().rev(), unround, swap_bytes);
     }
 }

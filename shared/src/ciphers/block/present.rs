@@ -104,6 +104,7 @@ fn round([state]: [u64; 1], key: u64) -> [u64; 1] {
     [permute(substitute(state, const { polynomial(SBOX) })) ^ key]
 }
 
+#[inline(always)]
 fn unround([state]: [u64; 1], key: u64) -> [u64; 1] {
     [substitute(unpermute(state ^ key), const { polynomial(INVERSE_SBOX) })]
 }

@@ -1,6 +1,7 @@
 //! A block as an array of machine words, and rounds run on many blocks at once.
 
 use std::array::from_fn;
+use std::convert::identity;
 
 use num_traits::{AsPrimitive, PrimInt, WrappingAdd, WrappingSub};
 use pulp::Arch;
@@ -26,19 +27,23 @@ where
 }
 
 /// The words of a block, from the left of its hex string.
+#[inline(always)]
 pub fn split<W: Word, const N: usize>(block: Block) -> [W; N] {
     from_fn(|i| W::truncate(block >> (W::BITS * (N - 1 - i))))
 }
 
+#[inline(always)]
 pub fn join<W: Word, const N: usize>(words: [W; N]) -> Block {
     words.iter().fold(0, |block, word| block << W::BITS | Block::from(word.as_()))
 }
 
+#[inline(always)]
 pub fn xor<W: Word, const N: usize>(a: [W; N], b: [W; N]) -> [W; N] {
     from_fn(|i| a[i] ^ b[i])
 }
 
 /// Reverses the bytes within each 32-bit word, for ciphers that are specified little-endian.
+#[inline(always)]
 pub fn swap_endianness(block: Block) -> Block {
     join(split::<u32, 4>(block).map(u32::swap_bytes))
 }
@@ -54,9 +59,23 @@ pub fn key_from_words<W: Word>(words: impl Iterator<Item = W>) -> Key {
 }
 
 pub fn map_blocks(blocks: &mut [Block], step: impl Fn(Block) -> Block) {
+    with_simd(
+        blocks,
+        #[inline(always)]
+        |blocks| {
+            for block in blocks {
+                *block = step(*block);
+            }
+        },
+    );
+}
+
+/// Only code that is inlined here is compiled for this machine's widest instructions. The closure
+/// consumes `work`, since one that could be called again would be reached through a shim.
+fn with_simd(blocks: &mut [Block], work: impl FnOnce(&mut [Block])) {
     Arch::new().dispatch(
         #[inline(always)]
-        || blocks.iter_mut().for_each(|block| *block = step(*block)),
+        || work(blocks),
     );
 }
 
@@ -66,37 +85,62 @@ pub fn run_rounds<'k, W: Word, K: Copy + 'k, const N: usize>(
     keys: impl Iterator<Item = &'k K> + Clone,
     round: impl Fn([W; N], K) -> [W; N],
 ) {
-    Arch::new().dispatch(
+    run_between(blocks, identity, keys, round, identity);
+}
+
+/// The same, with a step before the first round and one after the last.
+pub fn run_between<'k, W: Word, K: Copy + 'k, const N: usize>(
+    blocks: &mut [Block],
+    enter: impl Fn([W; N]) -> [W; N],
+    keys: impl Iterator<Item = &'k K> + Clone,
+    round: impl Fn([W; N], K) -> [W; N],
+    leave: impl Fn([W; N]) -> [W; N],
+) {
+    with_simd(
+        blocks,
         #[inline(always)]
-        || run_in_lanes(blocks, keys, round),
+        |blocks| {
+            for blocks in blocks.chunks_mut(LANES) {
+                let mut lanes = Lanes([[W::zero(); LANES]; N]);
+                for (lane, &block) in blocks.iter().enumerate() {
+                    lanes.set(lane, split(block));
+                }
+                lanes.apply(&enter);
+                for &key in keys.clone() {
+                    lanes.apply(
+                        #[inline(always)]
+                        |words| round(words, key),
+                    );
+                }
+                lanes.apply(&leave);
+                for (lane, block) in blocks.iter_mut().enumerate() {
+                    *block = join(lanes.get(lane));
+                }
+            }
+        },
     );
 }
 
-// Only code that is inlined into a dispatch is compiled for this machine's widest instructions.
-#[inline(always)]
-fn run_in_lanes<'k, W: Word, K: Copy + 'k, const N: usize>(
-    blocks: &mut [Block],
-    keys: impl Iterator<Item = &'k K> + Clone,
-    round: impl Fn([W; N], K) -> [W; N],
-) {
-    const LANES: usize = 64;
-    let load = |lanes: &[[W; LANES]; N], lane: usize| from_fn(|i| lanes[i][lane]);
-    let store = |lanes: &mut [[W; LANES]; N], lane: usize, words: [W; N]| {
-        (0..N).for_each(|i| lanes[i][lane] = words[i]);
-    };
-    for blocks in blocks.chunks_mut(LANES) {
-        let mut lanes = [[W::zero(); LANES]; N];
-        for (lane, &block) in blocks.iter().enumerate() {
-            store(&mut lanes, lane, split(block));
-        }
-        for &key in keys.clone() {
-            for lane in 0..LANES {
-                let words = round(load(&lanes, lane), key);
-                store(&mut lanes, lane, words);
-            }
-        }
-        for (lane, block) in blocks.iter_mut().enumerate() {
-            *block = join(load(&lanes, lane));
+const LANES: usize = 64;
+
+/// `[word, block]`
+struct Lanes<W, const N: usize>([[W; LANES]; N]);
+
+impl<W: Word, const N: usize> Lanes<W, N> {
+    #[inline(always)]
+    fn get(&self, lane: usize) -> [W; N] {
+        from_fn(|i| self.0[i][lane])
+    }
+
+    #[inline(always)]
+    fn set(&mut self, lane: usize, words: [W; N]) {
+        (0..N).for_each(|i| self.0[i][lane] = words[i]);
+    }
+
+    #[inline(always)]
+    fn apply(&mut self, step: impl Fn([W; N]) -> [W; N]) {
+        for lane in 0..LANES {
+            self.set(lane, step(self.get(lane)));
         }
     }
 }
