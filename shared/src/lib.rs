@@ -39,6 +39,7 @@ mod job;
 mod random;
 mod rate;
 mod tensors;
+mod threads;
 
 pub use engine::Processor;
 pub use error::{Error, Result};

@@ -15,7 +15,7 @@ use clap::ValueEnum;
 use serde::Serialize;
 
 use crate::context::Context;
-use crate::devices::{Backend, Device, Workload};
+use crate::devices::{Backend, Device, WithGradients, Workload};
 use crate::neuralcpa::recipes::RECIPES;
 use crate::output::columns;
 
@@ -118,7 +118,7 @@ impl Bench<'_> {
     }
 
     async fn generator(&mut self) -> Result<Rates> {
-        let mut drill = Drill::<Backend>::new(&mut self.rng, &self.device.training());
+        let mut drill = Drill::<WithGradients>::new(&mut self.rng, &self.device.tensors);
         let train = self.rate(BATCH, async || drill.learn().await).await?;
         let infer = self.rate(BATCH, async || drill.translate().await).await?;
         Ok([("train", train), ("infer", infer)].into())
@@ -139,7 +139,7 @@ impl Bench<'_> {
     async fn matmul(&self) -> Result<Rates> {
         let side: usize = if self.device.is_accelerator { 4096 } else { 1024 };
         let matrix =
-            Tensor::<Backend, 2>::random([side; 2], Distribution::Default, &self.device.inference);
+            Tensor::<Backend, 2>::random([side; 2], Distribution::Default, &self.device.tensors);
         let corner = async || {
             let product = matrix.clone().matmul(matrix.clone());
             product.slice([0..1, 0..1]).into_data_async().await

@@ -9,7 +9,7 @@ use serde::Serialize;
 use serde_json::json;
 
 use crate::context::Context;
-use crate::devices::{self, Backend, Choice, Device, Workload};
+use crate::devices::{self, Choice, Device, WithGradients, Workload};
 use crate::output::columns;
 
 #[derive(Serialize)]
@@ -30,7 +30,7 @@ enum Status {
 
 pub async fn run(context: &Context) -> Result<()> {
     let cpu = Device::cpu();
-    let reference = selfcheck::answers::<Backend>(&cpu.training(), &cpu.processor).await?;
+    let reference = selfcheck::answers::<WithGradients>(&cpu.tensors, &cpu.processor).await?;
     let mut findings =
         vec![Finding { device: cpu.id, status: Status::Reference, detail: cpu.description }];
     let probes = match context.choice()? {
@@ -88,7 +88,7 @@ async fn check(device: &Device, reference: &[f32]) -> Result<()> {
             model.id()
         );
     }
-    let answers = selfcheck::answers::<Backend>(&device.training(), &device.processor).await?;
+    let answers = selfcheck::answers::<WithGradients>(&device.tensors, &device.processor).await?;
     ensure!(selfcheck::agree(&answers, reference), "it gave {answers:?}, not {reference:?}");
     Ok(())
 }

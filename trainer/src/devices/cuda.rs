@@ -34,7 +34,7 @@ fn list() -> Result<Vec<Device>, DriverError> {
             id: format!("cuda:{index}"),
             description: device::get_name(device::get(index)?)?,
             is_accelerator: true,
-            inference: CudaDevice::new(index as usize).into(),
+            tensors: CudaDevice::new(index as usize).into(),
             processor: Processor::gpu::<CudaRuntime>(CudaDevice::new(index as usize)),
         })
     };

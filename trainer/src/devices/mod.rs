@@ -18,6 +18,7 @@ pub use self::workers::Workers;
 
 /// The one backend that the trainer compiles for. It forwards each operation to its device's own.
 pub type Backend = burn::Dispatch;
+pub type WithGradients = burn::backend::Autodiff<Backend>;
 
 #[derive(Clone)]
 pub struct Device {
@@ -27,7 +28,7 @@ pub struct Device {
     /// False for the CPU, and for a GPU driver that runs on it.
     pub is_accelerator: bool,
     /// For UC-GAN.
-    pub inference: DispatchDevice,
+    pub tensors: DispatchDevice,
     /// For the distinguishers.
     pub processor: Processor,
 }
@@ -39,17 +40,13 @@ impl Device {
             id: "cpu".to_owned(),
             description: format!("{threads} threads"),
             is_accelerator: false,
-            inference: DispatchDevice::Flex(Default::default()),
+            tensors: DispatchDevice::Flex(Default::default()),
             processor: Processor::default(),
         }
     }
 
     pub fn provenance(&self, seed: Seed) -> Provenance {
         Provenance { seed, device: self.id.clone(), version: VERSION.to_owned() }
-    }
-
-    pub fn training(&self) -> DispatchDevice {
-        DispatchDevice::autodiff(self.inference.clone())
     }
 }
 

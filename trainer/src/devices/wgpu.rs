@@ -28,7 +28,7 @@ pub async fn probe() -> Probe {
             id: "wgpu".to_owned(),
             description: format!("{} on {}", adapter.name, adapter.backend),
             is_accelerator: kind != DeviceType::Cpu,
-            inference: device.clone().into(),
+            tensors: device.clone().into(),
             processor: Processor::gpu::<WgpuRuntime>(device),
         })
     });

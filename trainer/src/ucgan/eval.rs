@@ -47,7 +47,7 @@ pub async fn run(
 ) -> Result<()> {
     let (card, files) = (weights.card::<Card>()?, options.report.check()?);
     let device = context.device(workload(&card)).await?;
-    let model = AnyModel::load(weights, &device.inference).await?;
+    let model = AnyModel::load(weights, &device.tensors).await?;
     let corpus = options.corpus.as_deref();
     let exam =
         Exam::new(keys(&model, &card.domains, given)?, &read_corpus(corpus)?, options.test_rows)?;
@@ -57,7 +57,7 @@ pub async fn run(
     if let Some(files) = files {
         let discriminator = match &card.settings {
             AnySettings::Paper(settings) => {
-                Cost::of_discriminator::<Backend>(settings, card.domains.len(), &device.inference)
+                Cost::of_discriminator::<Backend>(settings, card.domains.len(), &device.tensors)
             }
             AnySettings::Compact(_) => None,
         };

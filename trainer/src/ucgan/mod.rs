@@ -67,7 +67,7 @@ fn workload(card: &Card) -> Workload {
 
 pub async fn describe(weights: &Weights) -> Result<Description> {
     let card: Card = weights.card()?;
-    let cost = AnyModel::<Backend>::load(weights, &Device::cpu().inference).await?.cost();
+    let cost = AnyModel::<Backend>::load(weights, &Device::cpu().tensors).await?.cost();
     let worst = card.directions.iter().map(|direction| direction.accuracy.value).reduce(f64::min);
     Ok(Description {
         parameters: cost.parameters,

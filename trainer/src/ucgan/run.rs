@@ -9,7 +9,7 @@ use super::exam::Outcome;
 use super::lesson::Lesson;
 use super::trained::Trained;
 use crate::checkpoint::Checkpoint;
-use crate::devices::{Backend, Device};
+use crate::devices::{Device, WithGradients};
 use crate::metrics::{Metrics, MetricsFolder};
 use crate::progress::drive;
 
@@ -20,7 +20,7 @@ const FEWEST_MEASUREMENTS: u64 = 20;
 const ROWS_PER_MEASUREMENT: usize = 32;
 
 pub struct Run<'a> {
-    training: Training<Backend>,
+    training: Training<WithGradients>,
     settings: Settings,
     lesson: &'a Lesson,
     history: Vec<Measurement>,
@@ -39,8 +39,7 @@ impl<'a> Run<'a> {
     ) -> Result<Self> {
         let Lesson { plain, traffic, seed, .. } = lesson;
         let rng = seed.stream("training");
-        let mut training =
-            Training::new(plain, traffic, settings.clone(), rng, &device.training())?;
+        let mut training = Training::new(plain, traffic, settings.clone(), rng, &device.tensors)?;
         let mut history = Vec::new();
         checkpoint.restore(PART, |(state, measured)| {
             history = measured;

@@ -15,7 +15,7 @@ use super::trained::Trained;
 use super::{Recipe, by_name, name_of};
 use crate::checkpoint::Checkpoint;
 use crate::context::Context;
-use crate::devices::{Backend, Device, Workload};
+use crate::devices::{Device, WithGradients, Workload};
 use crate::failure::refuse;
 use crate::metrics::MetricsFolder;
 use crate::output::OutFile;
@@ -128,10 +128,10 @@ async fn compact(arguments: &Arguments, checkpoint: Checkpoint, context: &Contex
         Lesson::new(&arguments.text, &arguments.ciphers, Model::Compact, checkpoint.seed())?;
     let device = context.device(Workload::Light).await?;
     let mut training =
-        Training::<Backend>::new(&lesson.plain, &lesson.traffic, settings, &device.training())?;
+        Training::<WithGradients>::new(&lesson.plain, &lesson.traffic, settings, &device.tensors)?;
     let metrics = arguments.metrics.open()?;
     checkpoint.restore("training", |state| training.resume(state))?;
-    let state = async |training: &Training<Backend>| Ok(training.checkpoint());
+    let state = async |training: &Training<WithGradients>| Ok(training.checkpoint());
     let mut guarded = checkpoint.guard("training", training, state);
     drive(&mut guarded, "Training", |training, Losses { generator, critic }| {
         let losses = [("generator/adversarial", generator), ("discriminator/adversarial", critic)];

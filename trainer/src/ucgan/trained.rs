@@ -27,8 +27,7 @@ impl Trained {
         device: &Device,
     ) -> Result<Card> {
         let Self { settings, tensors, mut domains, history } = self;
-        let model =
-            AnyModel::from_tensors(&settings, &domains, &tensors, &device.inference).await?;
+        let model = AnyModel::from_tensors(&settings, &domains, &tensors, &device.tensors).await?;
         let outcomes = lesson.exam.whole_rows(&model, usize::MAX).await?;
         for (keyed, domain) in lesson.exam.keys.iter().zip(&mut domains) {
             domain.key.clone_from(&keyed.demonstration);

@@ -20,7 +20,7 @@ pub async fn run(way: Way, arguments: Arguments, context: &Context) -> Result<()
     let weights = store::load(&weights.unwrap_or_default())?;
     let card: Card = weights.card()?;
     let device = context.device(workload(&card)).await?;
-    let model = AnyModel::<Backend>::load(&weights, &device.inference).await?;
+    let model = AnyModel::<Backend>::load(&weights, &device.tensors).await?;
 
     // The cipher may be left out, and then a lone argument is the file.
     if way == Way::Decrypt && file.is_none() {

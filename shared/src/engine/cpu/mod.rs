@@ -9,14 +9,12 @@ mod tile;
 use std::future::ready;
 use std::ops::Range;
 
-#[cfg(not(target_family = "wasm"))]
-use rayon::prelude::*;
-
 use self::tile::{Shared, Tile};
 use super::adam::{self, Update};
 use super::layout::Norm;
 use super::program::{Op, Program, Step};
 use super::{Batch, Grid, LANES, Machine, Pending};
+use crate::threads::{self, in_parallel};
 
 /// One number for each pair of a tile, or 16 weights.
 type Row = [f32; LANES];
@@ -121,23 +119,12 @@ impl Cpu {
 }
 
 fn share_out(batch: &Batch, places: usize) -> Vec<Share<'_>> {
-    let threads = cfg_select! {
-        target_family = "wasm" => 1,
-        _ => rayon::current_num_threads(),
-    };
-    let count = threads.min(batch.tiles().div_ceil(FEWEST_TILES_PER_THREAD));
+    let count = threads::count().min(batch.tiles().div_ceil(FEWEST_TILES_PER_THREAD));
     let share = |first| Share {
         tiles: (first..batch.tiles()).step_by(count).map(|index| Tile::new(batch, index)).collect(),
         sums: vec![0.0; places],
     };
     (0..count).map(share).collect()
-}
-
-fn in_parallel<T: Send>(items: &mut [T], work: impl Fn(&mut T) + Send + Sync) {
-    cfg_select! {
-        target_family = "wasm" => items.iter_mut().for_each(work),
-        _ => items.par_iter_mut().for_each(work),
-    }
 }
 
 fn total(shares: &[Share], places: Range<usize>, totals: &mut [f32]) {

@@ -6,7 +6,8 @@
 use burn::prelude::*;
 use rand::RngExt;
 
-use super::layers::{Bias, Convolution, Maker, Norm, Standardised, Window};
+use super::layers::{Bias, Convolution, Maker, Window};
+use super::norm::{Norm, Standardised};
 use super::{Method, Settings};
 use crate::Rng;
 use crate::tensors::upload;

@@ -2,13 +2,13 @@
 
 use burn::module::{AutodiffModule, Module};
 use burn::optim::AdamConfig;
-use burn::tensor::backend::AutodiffBackend;
 use rand::RngExt;
 
 use super::columns::Columns;
-use super::generator::{Generator, likeliest};
+use super::generator::Generator;
 use super::layers::Maker;
 use super::loss::cross_entropy;
+use super::norm::Trainable;
 use super::rows::Row;
 use super::{BATCH, Method, Precision, Settings};
 use crate::tensors::download_loss;
@@ -20,14 +20,14 @@ use crate::{Result, Rng};
 const DOMAINS: usize = 4;
 const TARGETS: [usize; BATCH] = [0; BATCH];
 
-pub struct Drill<B: AutodiffBackend> {
+pub struct Drill<B: Trainable> {
     generator: Learner<B, Generator<B>>,
     rows: [Row; BATCH],
     learning_rate: f64,
     device: B::Device,
 }
 
-impl<B: AutodiffBackend> Drill<B> {
+impl<B: Trainable> Drill<B> {
     pub fn new(rng: &mut Rng, device: &B::Device) -> Self {
         let settings = Settings::usual(Method::Published, None);
         let rows = [[(); _]; _].map(|row| row.map(|()| rng.random_range(0..LETTERS as Letter)));
@@ -52,6 +52,6 @@ impl<B: AutodiffBackend> Drill<B> {
     pub async fn translate(&self) -> Result<Vec<(Letter, f32)>> {
         let generator = self.generator.network.valid();
         let given = Columns::of_rows(&self.rows, &generator.devices()[0]);
-        likeliest(&generator.forward(&given, &TARGETS)).await
+        generator.likeliest(&given, &TARGETS).await
     }
 }

@@ -8,7 +8,8 @@ use burn::prelude::*;
 use burn::tensor::activation::{relu, softmax};
 
 use super::columns::Columns;
-use super::layers::{Bias, Linear, Maker, Norm, indices, one_hot};
+use super::layers::{Bias, Linear, Maker, indices, one_hot};
+use super::norm::{self, Fused, Norm, Then, Trainable};
 use super::{Method, Settings, Size};
 use crate::Result;
 use crate::tensors::download;
@@ -49,12 +50,6 @@ impl<B: Backend> Embedding<B> {
 struct Layer<B: Backend> {
     linear: Linear<B>,
     norm: Norm<B>,
-}
-
-impl<B: Backend> Layer<B> {
-    fn forward(&self, input: Tensor<B, 3>, shares: Option<&Tensor<B, 3>>) -> Tensor<B, 3> {
-        self.norm.normalise(self.linear.forward(input), shares)
-    }
 }
 
 #[derive(Module, Debug)]
@@ -105,14 +100,22 @@ impl<B: Backend> Network<B> {
         }
     }
 
-    fn forward(&self, mut x: Tensor<B, 3>, shares: Option<&Tensor<B, 3>>) -> Tensor<B, 3> {
+    fn forward(
+        &self,
+        mut x: Tensor<B, 3>,
+        shares: Option<&Tensor<B, 3>>,
+        fused: Fused<B>,
+    ) -> Tensor<B, 3> {
+        let through = |Layer { linear, norm }: &Layer<B>, input, then| {
+            norm.normalise(linear.forward(input), shares, then, fused)
+        };
         for layer in &self.widening {
-            x = relu(layer.forward(x, shares));
+            x = through(layer, x, Then::Relu);
         }
         for [first, second] in &self.blocks {
-            x = relu(second.forward(relu(first.forward(x.clone(), shares)), shares) + x);
+            x = relu(through(second, through(first, x.clone(), Then::Relu), Then::Nothing) + x);
         }
-        relu(self.output.forward(x, shares))
+        through(&self.output, x, Then::Relu)
     }
 }
 
@@ -150,9 +153,7 @@ impl<B: Backend> Generator<B> {
         }
     }
 
-    /// `[row, column, letter]`, given each row's target domain and never its source. CipherGAN's
-    /// rows must all have the same target.
-    pub fn logits(&self, input: &Columns<B>, targets: &[usize]) -> Tensor<B, 3> {
+    fn run(&self, input: &Columns<B>, targets: &[usize], fused: Fused<B>) -> Tensor<B, 3> {
         let mut x = self.embedding.forward(input);
         if self.labels > 0 {
             let [rows, columns, _] = x.dims();
@@ -161,12 +162,17 @@ impl<B: Backend> Generator<B> {
             x = Tensor::cat(vec![x, labels.reshape([rows, columns, self.labels])], 2);
         }
         let network = if self.networks.len() > 1 { targets[0] } else { 0 };
-        self.networks[network].forward(x, input.shares.as_ref())
+        self.networks[network].forward(x, input.shares.as_ref(), fused)
     }
 
-    /// The chances of each letter, in the columns of `input`.
-    pub fn forward(&self, input: &Columns<B>, targets: &[usize]) -> Columns<B> {
-        input.holding(softmax(self.logits(input, targets), 2))
+    /// Goes [`forward`](Self::forward) with no gradient, and gives the likeliest letter of each
+    /// column, and its chance.
+    pub async fn likeliest(
+        &self,
+        input: &Columns<B>,
+        targets: &[usize],
+    ) -> Result<Vec<(Letter, f32)>> {
+        likeliest(&input.holding(softmax(self.run(input, targets, norm::untracked), 2))).await
     }
 
     /// The same function in the paper's shapes, with tied weights copied to every position.
@@ -179,6 +185,19 @@ impl<B: Backend> Generator<B> {
         let Network { widening, blocks, output } = &self.networks[0];
         let layers = widening.iter().chain(blocks.as_flattened()).chain([output]);
         ROW * layers.map(|layer| layer.linear.macs()).sum::<usize>()
+    }
+}
+
+impl<B: Trainable> Generator<B> {
+    /// `[row, column, letter]`, given each row's target domain and never its source. CipherGAN's
+    /// rows must all have the same target.
+    pub fn logits(&self, input: &Columns<B>, targets: &[usize]) -> Tensor<B, 3> {
+        self.run(input, targets, B::fused_norm)
+    }
+
+    /// The chances of each letter, in the columns of `input`.
+    pub fn forward(&self, input: &Columns<B>, targets: &[usize]) -> Columns<B> {
+        input.holding(softmax(self.logits(input, targets), 2))
     }
 }
 

@@ -3,13 +3,11 @@
 
 use burn::module::Param;
 use burn::prelude::*;
-use burn::tensor::{FloatDType, IndexingUpdateOp, TensorPrimitive};
+use burn::tensor::{FloatDType, IndexingUpdateOp};
 
 use super::Precision;
 use crate::Rng;
 use crate::tensors::{uniform_param, upload};
-
-const EPSILON: f32 = 1e-5;
 
 /// What it takes to make a layer.
 pub struct Maker<'a, B: Backend> {
@@ -152,78 +150,6 @@ impl<B: Backend> Convolution<B> {
     /// For one row.
     pub fn macs(&self) -> usize {
         self.positions() * self.linear.macs()
-    }
-}
-
-/// Layer normalisation over all of a row's positions and channels at once.
-#[derive(Module, Debug)]
-pub struct Norm<B: Backend> {
-    /// `[position, channel]`, or `[1, channel]` while positions are tied.
-    gain: Param<Tensor<B, 2>>,
-    shift: Param<Tensor<B, 2>>,
-}
-
-/// Rows brought to mean 0 and variance 1.
-pub struct Standardised<B: Backend> {
-    /// `[row, position, channel]`
-    values: Tensor<B, 3>,
-    /// `[row, 1, 1]`: one over the deviation that they had.
-    scale: Tensor<B, 3>,
-}
-
-impl<B: Backend> Standardised<B> {
-    /// `shares`, as `[row, position, 1]`, says how much each position counts, if not equally.
-    pub fn new(input: Tensor<B, 3>, shares: Option<&Tensor<B, 3>>) -> Self {
-        let centred = input.clone() - row_mean(input, shares);
-        let variance = row_mean(centred.clone() * centred.clone(), shares);
-        let scale = (variance + EPSILON).sqrt().recip();
-        Self { values: centred * scale.clone(), scale }
-    }
-}
-
-impl<B: Backend> Norm<B> {
-    pub fn new(shape: [usize; 2], [gain, shift]: [f32; 2], device: &B::Device) -> Self {
-        let filled = |value| Param::from_tensor(Tensor::full(shape, value, device));
-        Self { gain: filled(gain), shift: filled(shift) }
-    }
-
-    pub fn forward(&self, input: &Standardised<B>) -> Tensor<B, 3> {
-        let output = self.fold(input.values.clone()) * self.fold(self.gain.val());
-        (output + self.fold(self.shift.val())).reshape(input.values.dims())
-    }
-
-    /// Standardises and then goes [`forward`](Self::forward), in one kernel where burn has one.
-    pub fn normalise(&self, input: Tensor<B, 3>, shares: Option<&Tensor<B, 3>>) -> Tensor<B, 3> {
-        let (shape @ [_, positions, _], [own_positions, _]) = (input.dims(), self.gain.dims());
-        if shares.is_some() || own_positions != positions || B::ad_enabled(&input.device()) {
-            return self.forward(&Standardised::new(input, shares));
-        }
-        let [gain, shift] = [&self.gain, &self.shift]
-            .map(|part| part.val().flatten::<1>(0, 1).into_primitive().tensor());
-        let rows = self.fold(input).into_primitive().tensor();
-        let output = B::layer_norm(rows, gain, Some(shift), EPSILON.into());
-        Tensor::<B, 2>::from_primitive(TensorPrimitive::Float(output)).reshape(shape)
-    }
-
-    /// Carries a gradient from the output to what `input` was made of.
-    pub fn backward(&self, input: Standardised<B>, gradient: Tensor<B, 3>) -> Tensor<B, 3> {
-        let Standardised { values, scale } = input;
-        let gradient = (self.fold(gradient) * self.fold(self.gain.val())).reshape(values.dims());
-        let along_values = values.clone() * row_mean(gradient.clone() * values, None);
-        (gradient.clone() - row_mean(gradient, None) - along_values) * scale
-    }
-
-    /// Lines as long as the parameters, which is the broadcast that a CPU does fastest.
-    fn fold<const D: usize>(&self, tensor: Tensor<B, D>) -> Tensor<B, 2> {
-        tensor.reshape([-1, self.gain.shape().num_elements() as i64])
-    }
-}
-
-fn row_mean<B: Backend>(values: Tensor<B, 3>, shares: Option<&Tensor<B, 3>>) -> Tensor<B, 3> {
-    let [rows, ..] = values.dims();
-    match shares {
-        Some(shares) => (values.mean_dim(2) * shares.clone()).sum_dim(1),
-        None => values.flatten::<2>(1, 2).mean_dim(1).reshape([rows, 1, 1]),
     }
 }
 

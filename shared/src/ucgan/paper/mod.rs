@@ -12,6 +12,7 @@ mod generator;
 mod layers;
 mod loss;
 mod methods;
+mod norm;
 #[cfg(test)]
 mod parity;
 mod rows;
@@ -22,6 +23,7 @@ mod trigram_critic;
 
 pub use drill::Drill;
 pub use figures::table_8;
+pub use norm::Trainable;
 pub use settings::{BATCH, Change, Method, Precision, Settings, Size, Way};
 pub use training::{Checkpoint, Losses, Training};
 pub use translator::{Cost, Translator};

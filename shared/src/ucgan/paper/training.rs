@@ -6,7 +6,6 @@ use burn::module::AutodiffModule;
 use burn::optim::AdamConfig;
 use burn::prelude::*;
 use burn::tensor::DType;
-use burn::tensor::backend::AutodiffBackend;
 use rand::{RngExt, SeedableRng};
 use serde::{Deserialize, Serialize};
 
@@ -17,6 +16,7 @@ use super::layers::Maker;
 use super::methods::ciphergan::{self, Pool};
 use super::methods::tuned::Tuned;
 use super::methods::{Judges, Turn, pix2pix, published};
+use super::norm::Trainable;
 use super::trigram_critic::TrigramCritic;
 use super::{Change, Method, Precision, Settings, Translator, Way};
 use crate::tensors::download_loss;
@@ -52,7 +52,7 @@ enum Procedure<B: Backend> {
     Pix2Pix(Way),
 }
 
-pub struct Training<B: AutodiffBackend> {
+pub struct Training<B: Trainable> {
     settings: Settings,
     data: Data,
     plain: Trigrams,
@@ -66,7 +66,7 @@ pub struct Training<B: AutodiffBackend> {
     device: B::Device,
 }
 
-impl<B: AutodiffBackend> Training<B> {
+impl<B: Trainable> Training<B> {
     /// For Pix2Pix, the one domain must be `plain` encrypted, row for row. Every other method
     /// wants rows that have nothing to do with each other.
     pub fn new(
@@ -184,7 +184,7 @@ impl<B: AutodiffBackend> Training<B> {
     }
 }
 
-impl<B: AutodiffBackend> Job for Training<B> {
+impl<B: Trainable> Job for Training<B> {
     type Report = Losses;
 
     async fn step(&mut self) -> Result<Losses> {

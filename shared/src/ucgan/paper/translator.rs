@@ -5,7 +5,7 @@ use burn::prelude::*;
 use super::columns::Columns;
 use super::data::common_period;
 use super::discriminator::Discriminator;
-use super::generator::{Generator, likeliest};
+use super::generator::Generator;
 use super::layers::Maker;
 use super::rows::{Row, cut};
 use super::{Change, Method, Precision, Settings, Way};
@@ -194,7 +194,7 @@ impl<B: Backend> Translator<B> {
 
     async fn pass(&self, rows: &[Row], target: usize) -> Result<Vec<Guess>> {
         let given = Columns::of_rows(rows, &self.generator.devices()[0]);
-        let guesses = likeliest(&self.generator.forward(&given, &vec![target; rows.len()])).await?;
+        let guesses = self.generator.likeliest(&given, &vec![target; rows.len()]).await?;
         if guesses.iter().all(|(_, chance)| chance.is_finite()) {
             Ok(guesses)
         } else {

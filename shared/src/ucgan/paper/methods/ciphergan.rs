@@ -2,7 +2,6 @@
 //! a generator that writes it and a discriminator that judges it.
 
 use burn::prelude::*;
-use burn::tensor::backend::AutodiffBackend;
 use rand::RngExt;
 
 use super::Turn;
@@ -10,6 +9,7 @@ use super::published::Judge;
 use crate::tensors::{download, upload};
 use crate::text::LETTERS;
 use crate::ucgan::ROW;
+use crate::ucgan::paper::Trainable;
 use crate::ucgan::paper::columns::Columns;
 use crate::ucgan::paper::discriminator::{Discriminator, Noise};
 use crate::ucgan::paper::generator::Generator;
@@ -23,7 +23,7 @@ const POOL_ROWS: usize = 50;
 /// again keeps a discriminator from forgetting mistakes that the generator could return to.
 pub type Pool = Vec<Vec<f32>>;
 
-pub async fn step<B: AutodiffBackend>(turn: &mut Turn<'_, B>, pools: &mut [Pool; 2]) -> Result<()> {
+pub async fn step<B: Trainable>(turn: &mut Turn<'_, B>, pools: &mut [Pool; 2]) -> Result<()> {
     let real = [0, 1].map(|domain| turn.draw(&vec![domain; turn.batch]));
     let discriminators = turn.fixed_discriminators();
     let (loss, fake) =
@@ -43,7 +43,7 @@ pub async fn step<B: AutodiffBackend>(turn: &mut Turn<'_, B>, pools: &mut [Pool;
 }
 
 /// Also gives the rows generated for each domain.
-pub fn generator_loss<B: Backend>(
+pub fn generator_loss<B: Trainable>(
     generator: &Generator<B>,
     discriminators: &[Discriminator<B>],
     real: &[Columns<B>; 2],

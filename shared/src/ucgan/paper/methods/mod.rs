@@ -6,13 +6,13 @@ pub mod published;
 pub mod tuned;
 
 use burn::prelude::*;
-use burn::tensor::backend::AutodiffBackend;
 
 use super::columns::Columns;
 use super::data::Data;
 use super::discriminator::Discriminator;
 use super::generator::Generator;
 use super::loss::{Loss, Term, total};
+use super::norm::Trainable;
 use super::trigram_critic::TrigramCritic;
 use crate::Rng;
 use crate::ucgan::learner::Learner;
@@ -25,7 +25,7 @@ pub struct Judges<B: Backend> {
 }
 
 /// What a step works with.
-pub struct Turn<'a, B: AutodiffBackend> {
+pub struct Turn<'a, B: Trainable> {
     pub generator: &'a mut Learner<B, Generator<B>>,
     pub judges: &'a mut Learner<B, Judges<B>>,
     pub data: &'a Data,
@@ -39,7 +39,7 @@ pub struct Turn<'a, B: AutodiffBackend> {
     pub log: Vec<(&'static str, Term<B::InnerBackend>)>,
 }
 
-impl<B: AutodiffBackend> Turn<'_, B> {
+impl<B: Trainable> Turn<'_, B> {
     /// A random row from each of `domains`.
     pub fn draw(&mut self, domains: &[usize]) -> Columns<B> {
         Columns::of_rows(&self.data.draw(domains, &mut self.rng), self.device)

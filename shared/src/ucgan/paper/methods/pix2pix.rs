@@ -1,16 +1,15 @@
 //! Pix2Pix (Isola et al., 2017): the supervised baseline. It alone is shown the right answers.
 
 use burn::prelude::*;
-use burn::tensor::backend::AutodiffBackend;
 use rand::RngExt;
 
 use super::Turn;
 use crate::text::LETTERS;
-use crate::ucgan::paper::Way;
 use crate::ucgan::paper::columns::Columns;
 use crate::ucgan::paper::discriminator::{Discriminator, Noise};
 use crate::ucgan::paper::generator::Embedding;
 use crate::ucgan::paper::loss::{Loss, l1, mistaken, term, unconvincing};
+use crate::ucgan::paper::{Trainable, Way};
 
 const L1: f32 = 100.0;
 
@@ -21,7 +20,7 @@ pub struct Attempt<B: Backend> {
     pub got: Columns<B>,
 }
 
-pub fn step<B: AutodiffBackend>(turn: &mut Turn<B>, direction: Way) {
+pub fn step<B: Trainable>(turn: &mut Turn<B>, direction: Way) {
     let rows = &turn.data.rows;
     let pairs = Vec::from_iter((0..turn.batch).map(|_| turn.rng.random_range(0..rows[0].len())));
     let [given, wanted] = direction.order(&rows[0], &rows[1]).map(|side| {

@@ -1,11 +1,11 @@
 //! UC-GAN's training, as its paper describes it.
 
 use burn::prelude::*;
-use burn::tensor::backend::AutodiffBackend;
 use rand::RngExt;
 use rand::seq::SliceRandom;
 
 use super::Turn;
+use crate::ucgan::paper::Trainable;
 use crate::ucgan::paper::columns::Columns;
 use crate::ucgan::paper::discriminator::{Discriminator, Noise};
 use crate::ucgan::paper::generator::{Embedding, Generator};
@@ -16,7 +16,7 @@ const DISCRIMINATOR_STEPS: usize = 2;
 const RECONSTRUCTION: f32 = 10.0;
 const GRADIENT_PENALTY: f32 = 10.0;
 
-pub fn step<B: AutodiffBackend>(turn: &mut Turn<B>) {
+pub fn step<B: Trainable>(turn: &mut Turn<B>) {
     let generator = turn.fixed_generator();
     for _ in 0..DISCRIMINATOR_STEPS {
         let (real, sources, targets) = batch(turn);
@@ -36,7 +36,7 @@ pub fn step<B: AutodiffBackend>(turn: &mut Turn<B>) {
 }
 
 /// Rows, their domains, and those domains shuffled, as targets.
-fn batch<B: AutodiffBackend>(turn: &mut Turn<B>) -> (Columns<B>, Vec<usize>, Vec<usize>) {
+fn batch<B: Trainable>(turn: &mut Turn<B>) -> (Columns<B>, Vec<usize>, Vec<usize>) {
     let domains = turn.data.domains();
     let sources = Vec::from_iter((0..turn.batch).map(|_| turn.rng.random_range(0..domains)));
     let mut targets = sources.clone();
@@ -44,7 +44,7 @@ fn batch<B: AutodiffBackend>(turn: &mut Turn<B>) -> (Columns<B>, Vec<usize>, Vec
     (turn.draw(&sources), sources, targets)
 }
 
-pub fn generator_loss<B: Backend>(
+pub fn generator_loss<B: Trainable>(
     generator: &Generator<B>,
     discriminator: &Discriminator<B>,
     given: &Columns<B>,
@@ -60,7 +60,7 @@ pub fn generator_loss<B: Backend>(
 }
 
 /// There and back, through the generator's soft output.
-pub fn reconstruction<B: Backend>(
+pub fn reconstruction<B: Trainable>(
     generator: &Generator<B>,
     given: &Columns<B>,
     fake: &Columns<B>,

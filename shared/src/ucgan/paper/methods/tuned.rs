@@ -4,7 +4,6 @@
 //! statistics can find. Each [`Change`] can be undone, to measure what it contributes.
 
 use burn::prelude::*;
-use burn::tensor::backend::AutodiffBackend;
 use rand::RngExt;
 
 use super::Turn;
@@ -18,7 +17,7 @@ use crate::ucgan::paper::generator::{Generator, likeliest};
 use crate::ucgan::paper::loss::{Loss, Term, certainty, cross_entropy, term};
 use crate::ucgan::paper::rows::{Row, pad};
 use crate::ucgan::paper::trigram_critic::{Slots, balance, collapse};
-use crate::ucgan::paper::{Change, Method};
+use crate::ucgan::paper::{Change, Method, Trainable};
 
 const COLLAPSE: f32 = 0.05;
 const RECONSTRUCTION: f32 = 0.03;
@@ -53,7 +52,7 @@ pub struct Batch<B: Backend> {
     pub targets: Vec<usize>,
 }
 
-impl<B: Backend> Tuned<B> {
+impl<B: Trainable> Tuned<B> {
     pub fn new(method: &Method, data: &Data, device: &B::Device) -> Self {
         Self { method: method.clone(), slots: Slots::new(data, device) }
     }
@@ -120,9 +119,7 @@ impl<B: Backend> Tuned<B> {
         }
         Ok(loss)
     }
-}
 
-impl<B: AutodiffBackend> Tuned<B> {
     pub async fn step(&self, turn: &mut Turn<'_, B>) -> Result<()> {
         let (size, data, device) = (turn.batch, turn.data, turn.device);
         let batch = self.batch(size, data, |sources| shortened(turn, sources), device);
@@ -147,14 +144,14 @@ impl<B: AutodiffBackend> Tuned<B> {
     }
 }
 
-fn shortened<B: AutodiffBackend>(turn: &mut Turn<B>, domains: &[usize]) -> Vec<Row> {
+fn shortened<B: Trainable>(turn: &mut Turn<B>, domains: &[usize]) -> Vec<Row> {
     let (rows, period) = (turn.data.draw(domains, &mut turn.rng), turn.data.period);
     let shorten = |row: Row| pad(&row[..turn.rng.random_range(SHORTEST.max(period)..=ROW)], period);
     rows.into_iter().map(shorten).collect()
 }
 
 /// Trains the paper's discriminator once, and gives its objections.
-fn face_discriminator<B: AutodiffBackend>(
+fn face_discriminator<B: Trainable>(
     turn: &mut Turn<B>,
     batch: &Batch<B>,
     fake: &Columns<B>,
@@ -173,7 +170,7 @@ fn face_discriminator<B: AutodiffBackend>(
 
 /// Only plaintext to ciphertext and back. Encrypting is the easy direction, since its source is
 /// always plaintext, and this way it teaches the other.
-async fn hard_reconstruction<B: Backend>(
+async fn hard_reconstruction<B: Trainable>(
     generator: &Generator<B>,
     batch: &Batch<B>,
     fake: &Columns<B>,
