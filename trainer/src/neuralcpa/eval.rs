@@ -11,7 +11,7 @@ use serde::Serialize;
 
 use super::MOST_TRIALS;
 use crate::context::Context;
-use crate::devices::{Device, Workload};
+use crate::devices::Device;
 use crate::failure::refuse;
 use crate::oracle::{Command, Tosser, Victim};
 use crate::output::{columns, with_interval};
@@ -34,7 +34,7 @@ pub async fn run(
     let keying = if matches!(victim, Victim::Drawn) { Keying::Any } else { Keying::Fixed };
     let (target, seed) = (Target { keying, ..cards[0].target }, context.seed());
 
-    let device = context.device(Workload::Heavy).await?;
+    let device = context.device(super::workload(&cards[0])).await?;
     let load = |weights| Ok(Distinguisher::load(weights, &device.processor)?.into());
     let players = team.iter().map(load).collect::<Result<_>>()?;
     let referee = victim.oracle(target.cipher, seed, "referee");

@@ -13,10 +13,10 @@ pub mod table;
 pub mod train;
 
 use anyhow::Result;
-use cipherlens_core::neuralcpa::{Card, Distinguisher, Keying};
+use cipherlens_core::neuralcpa::{Card, Distinguisher, Keying, Model};
 use cipherlens_core::weights::Weights;
 
-use crate::devices::Device;
+use crate::devices::{Device, Workload};
 use crate::inspect::Description;
 
 /// Enough for an interval of ±0.002.
@@ -25,6 +25,11 @@ pub const TRIALS: u64 = 200_000;
 /// The referee remembers every plaintext, so these bound its memory.
 pub const MOST_TRIALS: u64 = 20_000_000;
 const MOST_PAIRS: u64 = 100_000_000;
+
+/// Of running a trained one. The CPU scores a million pairs with ours before a GPU has started.
+fn workload(card: &Card) -> Workload {
+    if card.model == Model::Fast { Workload::Light } else { Workload::Heavy }
+}
 
 pub fn describe(weights: &Weights) -> Result<Description> {
     let card: Card = weights.card()?;

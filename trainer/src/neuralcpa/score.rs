@@ -6,7 +6,6 @@ use anyhow::Result;
 use cipherlens_core::neuralcpa::Distinguisher;
 
 use crate::context::Context;
-use crate::devices::Workload;
 use crate::input::Input;
 use crate::output::Stream;
 use crate::store;
@@ -23,7 +22,7 @@ pub struct Arguments {
 
 pub async fn run(arguments: Arguments, context: &Context) -> Result<()> {
     let weights = store::load(&arguments.weights)?;
-    let device = context.device(Workload::Heavy).await?;
+    let device = context.device(super::workload(&weights.card()?)).await?;
     let model = Distinguisher::load(&weights, &device.processor)?;
     let spec = model.target().cipher.spec;
 
