@@ -4,6 +4,7 @@ import { spawnSync } from "node:child_process";
 import { copyFileSync, existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
+import { crc32 } from "node:zlib";
 import { assertRefused, binary, file, interrupt, json, output, root, run } from "./support.js";
 
 const [KEY, OTHER_KEY] = ["0123456789abcdef", "c0ffee0123456789"];
@@ -11,7 +12,7 @@ const bytes = (name) => readFileSync(file(name));
 
 // Each takes a few seconds, and the first checkpoint comes after one.
 const RUNS = {
-  "the paper's network, over epochs": `neuralcpa speck32 --rounds 4 --model dbitnet --pairs 2000 --epochs 60 --batch 250 --key ${KEY}`,
+  "the paper's network, over epochs": `neuralcpa speck32 --rounds 4 --model dbitnet --pairs 2000 --epochs 30 --batch 250 --key ${KEY}`,
   "a recipe with stages and a key search": "neuralcpa speck32 --rounds 7",
   "the compact UC-GAN": "ucgan --rows 200 --steps 600",
 };
@@ -66,14 +67,23 @@ test("on a full disk the old weights stay whole, and no part of the new ones is 
   assert.deepEqual([status, `${bytes("full")}`, readdirSync(file(""))], [1, "old weights", before]);
 });
 
-test("a run that diverges keeps its last good state, and goes on at a lower rate", () => {
+test("a run goes on at a lower rate, as it must after a divergence", () => {
   const network = "--width 8 --blocks 1 --embedding 2 --batch 2 --rows 60 --test-rows 2";
   const train = `train ucgan --model pix2pix --cipher caesar ${network} --steps 4 --out lowered`;
   output(`${train} --lr 0.1 --pause-at 2`);
   assertRefused(`${train} --lr 0.2`, /other settings/);
   assert.match(run(`${train} --lr 0.01`).stderr, /Resuming/);
+});
 
-  const { status, stderr } = run("train neuralcpa speck32 --rounds 5 --any-key --pairs 9000000 --lr 10 --batch 50 --out wild");
+test("a run that diverges fails, and writes no weights", () => {
+  // Every weight becomes the largest half float.
+  const weights = readFileSync(join(root, "static/models/speck32-r5-any.safetensors"));
+  const start = 8 + weights.readUInt32LE();
+  const tensors = Buffer.alloc(weights.length - start, "ff7b", "hex");
+  const header = Buffer.from(`${weights.subarray(8, start)}`.replace(/(?<=crc32\\":)\d+/, crc32(tensors)));
+  weights.writeUInt32LE(header.length);
+  file("huge", Buffer.concat([weights.subarray(0, 8), header, tensors]));
+  const { status, stderr } = run("train neuralcpa speck32 --rounds 5 --any-key --from huge --pairs 50000 --lr 10 --batch 10 --seed 1 --out wild");
   assert.deepEqual([status, /diverged.*Lower the learning rate/.test(stderr), existsSync(file("wild"))], [1, true, false]);
 });
 

@@ -166,3 +166,41 @@ fn encode(value: &impl Serialize) -> Vec<u8> {
 fn blame<T>(path: &Path, result: cipherlens_core::Result<T>) -> Result<T> {
     result.with_context(|| path.display().to_string())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Its state is spoilt by its third step, which only the fourth one's loss shows.
+    struct Doomed(u64);
+
+    impl Job for Doomed {
+        type Report = ();
+
+        async fn step(&mut self) -> cipherlens_core::Result<()> {
+            self.0 += 1;
+            if self.0 < 4 { Ok(()) } else { Err(Error::Diverged) }
+        }
+
+        fn progress(&self) -> Progress {
+            Progress { done: self.0, total: 10 }
+        }
+    }
+
+    #[test]
+    fn a_divergence_leaves_the_last_good_state() {
+        let folder = tempfile::tempdir().unwrap();
+        let checkpoint = Checkpoint {
+            file: OutFile { path: folder.path().join("checkpoint"), force: true },
+            contents: Contents { run: String::new(), seed: Seed(1), parts: [].into() }.into(),
+            opened: Instant::now(),
+            due: Cell::default(),
+        };
+        let mut guarded = checkpoint.guard("part", Doomed(0), async |job: &Doomed| Ok(job.0));
+        while pollster::block_on(guarded.step()).is_ok() {
+            checkpoint.due.take();
+        }
+        let saved = Contents::decode(&fs::read(checkpoint.path()).unwrap()).unwrap();
+        assert_eq!(saved.parts["part"], encode(&2));
+    }
+}
