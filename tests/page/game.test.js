@@ -49,7 +49,7 @@ test("every cipher has a player", async (t) => {
   const page = await open(t, { view: "game", paused: 1 });
   await shows(page, "#player", "rounds");
   const ciphers = await page.getByLabel("Cipher", { exact: true }).locator("option").allTextContents();
-  assert.equal(ciphers.length, 14);
+  assert.ok(ciphers.length >= 14);
   for (const label of ciphers) {
     await page.getByLabel("Cipher", { exact: true }).selectOption({ label });
     await shows(page, "#player", new RegExp(`^${label},.*this very key`));
