@@ -56,7 +56,9 @@ def labelled(row: dict[str, Any], count: int, device: str) -> Data:
     return Data(torch.tensor(bits, device=device), torch.tensor(related, device=device))
 
 
-def accuracy_after(seconds: float, network: nn.Module, rate: float, train: Data, test: Data) -> float:
+def accuracy_after(
+    seconds: float, network: nn.Module, rate: float, train: Data, test: Data
+) -> float:
     """By the paper's recipe. Gohr's network, at the higher rate, follows a cosine."""
     optimiser = torch.optim.AdamW(network.parameters(), rate, weight_decay=1e-5, fused=True)
     floor = 1e-4 if rate > 1e-3 else rate

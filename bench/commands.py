@@ -27,7 +27,9 @@ def rows(device: str) -> Iterator[Row]:
     with TemporaryDirectory() as folder:
         plain, secret = Path(folder, "plain"), Path(folder, "secret")
         plain.write_text(passage[:600])
-        yield timed("Start-up: `encrypt` a paragraph", f"encrypt vigenere {plain} --key defg", f"{secret}")
+        yield timed(
+            "Start-up: `encrypt` a paragraph", f"encrypt vigenere {plain} --key defg", f"{secret}"
+        )
         for model in "ucgan-compact", "ucgan-paper":
             yield timed(f"`decrypt` it with `{model}`", f"decrypt {secret} --weights {model} {on}")
         yield timed("`crack` it", f"crack {secret}")
@@ -49,7 +51,9 @@ def rows(device: str) -> Iterator[Row]:
         train = f"train neuralcpa speck32 --rounds 6 --trials 1000 {on} --force --out {plain}"
         for pairs in 10**6, 10**7:
             yield timed(f"Train `fast` on {pairs:,} pairs", f"{train} --pairs {pairs}")
-        yield timed("Train `gohr` on 200,000 pairs", f"{train} --model gohr --pairs 100000 --epochs 2")
+        yield timed(
+            "Train `gohr` on 200,000 pairs", f"{train} --model gohr --pairs 100000 --epochs 2"
+        )
 
 
 def table(device: str) -> Iterator[Row]:

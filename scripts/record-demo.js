@@ -16,6 +16,7 @@ const fields = { embed: "1", paused: "0", theme: "light", seed: "1", cipher: "vi
 await page.goto(`${pathToFileURL("dist/index.html")}#${new URLSearchParams(fields)}`);
 await page.locator(".board").waitFor();
 
+/** @type {string[][]} */
 const frames = [];
 for (let isDone = false; !isDone; ) {
   isDone = (await page.getAttribute("html", "data-state")) === "done";

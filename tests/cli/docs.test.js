@@ -23,17 +23,28 @@ function assertWork(name, commands) {
   const cwd = file(name.replace("/", " "));
   spawnSync("mkdir", [cwd]);
   symlinkSync(join(root, "examples"), join(cwd, "examples"));
-  const files = { brown: passage.repeat(20), novel: passage, letter: passage.slice(0, 300), intercepts, message: intercepts.slice(0, 300) };
+  const files = {
+    brown: passage.repeat(20),
+    novel: passage,
+    letter: passage.slice(0, 300),
+    intercepts,
+    message: intercepts.slice(0, 300),
+  };
   for (const [stem, text] of Object.entries(files)) file(`${name.replace("/", " ")}/${stem}.txt`, text);
   for (const command of commands) {
     const shortcut = SHORTCUTS.find(([pattern]) => pattern.test(command))?.[1] ?? "";
     const env = { ...process.env, PATH: `${dirname(binary)}:${process.env.PATH}` };
-    const { status, stderr } = spawnSync("bash", ["-o", "pipefail", "-c", `${command} ${shortcut}`], { cwd, env, input: "" });
+    const { status, stderr } = spawnSync("bash", ["-o", "pipefail", "-c", `${command} ${shortcut}`], {
+      cwd,
+      env,
+      input: "",
+    });
     assert.equal(status, 0, `${command}\n${stderr}`);
   }
 }
 
-const commandsIn = (text) => [...text.matchAll(/^ *((?:echo .*\| )?cipherlens .*?)(?: +#.*)?$/gm)].map(([, command]) => command);
+const commandsIn = (text) =>
+  [...text.matchAll(/^ *((?:echo .*\| )?cipherlens .*?)(?: +#.*)?$/gm)].map(([, command]) => command);
 
 const pages = readdirSync(join(root, "docs")).filter((name) => name.endsWith(".md"));
 for (const page of ["README.md", ...pages.map((name) => `docs/${name}`)]) {
@@ -44,7 +55,11 @@ for (const page of ["README.md", ...pages.map((name) => `docs/${name}`)]) {
 
 test("every command that takes arguments has an example, and it works", () => {
   const subcommands = (words) =>
-    [...(output([...words, "--help"]).match(/Commands:.*?\n\n/s)?.[0] ?? "").matchAll(/^ {2}(?!help)([a-z]+)/gm)].map(([, name]) => [...words, name]);
+    [
+      ...(output([...words, "--help"]).match(/Commands:.*?\n\n/s)?.[0] ?? "").matchAll(
+        /^ {2}(?!help)([a-z]+)/gm,
+      ),
+    ].map(([, name]) => [...words, name]);
   const leaves = (words) => (subcommands(words).length > 0 ? subcommands(words).flatMap(leaves) : [words]);
   const examples = [[], ...leaves([])].flatMap((words) => {
     const commands = commandsIn(output([...words, "--help"]));

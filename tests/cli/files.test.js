@@ -20,9 +20,14 @@ const lettersOf = (text) => text.toLowerCase().replace(/[^a-z]/g, "");
 
 test("pairs of ciphertexts score the same however they are saved", () => {
   const clean = "c69be9bb 65656877\na86842f2 6574694c\n";
-  const ways = { ...SAVED, "0x": (text) => text.replace(/\w+/g, "0x$&"), groups: (text) => text.replace(/\w{4}/g, "$& ") };
+  const ways = {
+    ...SAVED,
+    "0x": (text) => text.replace(/\w+/g, "0x$&"),
+    groups: (text) => text.replace(/\w{4}/g, "$& "),
+  };
   const score = (name, contents) => output(["score", file(name, contents), "--weights", "simon32-r9"]);
-  for (const [name, save] of Object.entries(ways)) assert.equal(score(name, save(clean)), score("clean", clean), name);
+  for (const [name, save] of Object.entries(ways))
+    assert.equal(score(name, save(clean)), score("clean", clean), name);
   assertRefused("score --weights simon32-r9", /bare CR/, clean.replaceAll("\n", "\r"));
 });
 
@@ -53,20 +58,46 @@ test("past a limit, input is refused within a memory cap", () => {
     ["score --weights simon32-r9 < <(yes a | tr -d '\\n')", 2, /over 4096 bytes/],
     [`recover speck32 --rounds 6 --oracle "yes a | tr -d '\\n'"`, 1, /answered .* with "aaaa/],
   ]) {
-    const options = { cwd: file(""), encoding: "utf8", env: { ...process.env, RAYON_NUM_THREADS: "2", MIMALLOC_ARENA_RESERVE: "0" } };
-    const result = spawnSync("bash", ["-c", `ulimit -d 200000; "$0" --device cpu ${command}`, binary], options);
+    const options = {
+      cwd: file(""),
+      encoding: "utf8",
+      env: { ...process.env, RAYON_NUM_THREADS: "2", MIMALLOC_ARENA_RESERVE: "0" },
+    };
+    const result = spawnSync(
+      "bash",
+      ["-c", `ulimit -d 200000; "$0" --device cpu ${command}`, binary],
+      options,
+    );
     assert.match(result.stderr, cause);
     assert.equal(result.status, status, command);
   }
 });
 
 test("whatever an oracle replies, the run ends with a message", () => {
-  const pieces = ["deadbeef", "0x", "f", " ", "\n", "\n", "\r", "\0", "\xff", "won", "ok", "error:", "\x1b[2J"];
+  const pieces = [
+    "deadbeef",
+    "0x",
+    "f",
+    " ",
+    "\n",
+    "\n",
+    "\r",
+    "\0",
+    "\xff",
+    "won",
+    "ok",
+    "error:",
+    "\x1b[2J",
+  ];
   for (let seed = 0; seed < 40; seed++) {
     const picks = createHash("sha256").update(`${seed}`).digest();
     const noise = [...picks].map((pick) => pieces[pick % pieces.length]).join("");
     file("replies", Buffer.from("deadbeef\n".repeat(seed) + noise, "latin1"));
     const { status, stderr } = run(["search", "speck32", "--rounds", "3", "--oracle", "cat replies"]);
-    assert.deepEqual([status, /^error: The oracle [^\n]*\n$/.test(stderr), stderr.includes("\x1b")], [1, true, false], stderr);
+    assert.deepEqual(
+      [status, /^error: The oracle [^\n]*\n$/.test(stderr), stderr.includes("\x1b")],
+      [1, true, false],
+      stderr,
+    );
   }
 });

@@ -59,7 +59,10 @@ test("a sweep goes on from its last row", async () => {
 test("on a full disk the old weights stay whole, and no part of the new ones is left", () => {
   // Past a size limit, a write fails as it does on a full disk.
   const limited = (command) =>
-    spawnSync("bash", ["-c", `trap '' XFSZ; ulimit -f 1; exec "$0" ${command}`, binary], { cwd: file(""), encoding: "utf8" });
+    spawnSync("bash", ["-c", `trap '' XFSZ; ulimit -f 1; exec "$0" ${command}`, binary], {
+      cwd: file(""),
+      encoding: "utf8",
+    });
   file("full", "old weights");
   const before = readdirSync(file(""));
   const { status, stderr } = limited("train neuralcpa aes --rounds 2 --trials 10 --out full --force");
@@ -83,8 +86,13 @@ test("a run that diverges fails, and writes no weights", () => {
   const header = Buffer.from(`${weights.subarray(8, start)}`.replace(/(?<=crc32\\":)\d+/, crc32(tensors)));
   weights.writeUInt32LE(header.length);
   file("huge", Buffer.concat([weights.subarray(0, 8), header, tensors]));
-  const { status, stderr } = run("train neuralcpa speck32 --rounds 5 --any-key --from huge --pairs 50000 --lr 10 --batch 10 --seed 1 --out wild");
-  assert.deepEqual([status, /diverged.*Lower the learning rate/.test(stderr), existsSync(file("wild"))], [1, true, false]);
+  const { status, stderr } = run(
+    "train neuralcpa speck32 --rounds 5 --any-key --from huge --pairs 50000 --lr 10 --batch 10 --seed 1 --out wild",
+  );
+  assert.deepEqual(
+    [status, /diverged.*Lower the learning rate/.test(stderr), existsSync(file("wild"))],
+    [1, true, false],
+  );
 });
 
 test("checkpoints of the first format go on", () => {

@@ -74,9 +74,33 @@ test("a thousand quick changes leave the last one's result, and memory flat", as
 
 test("no mangled link crashes the page", async (t) => {
   const pick = picker(2);
-  const fields = "view cipher rounds key text model beside from to told seed backend theme embed paused hide".split(" ");
-  const values = ["", "0", "1", "-1", "255", "99999999999999999999", "%", "%ff", "%00", "è", "🙂", "<b>", "plain", "custom", "caesar", "aes", "speck32", "chacha20", "shipped", "key,key", "0x"];
-  const mangled = () => `view=${pick(["decrypt", "game", "recover", "crack", "results"])}${`&${pick(fields)}=${pick(values)}`}&${pick(fields)}=${pick(values)}`;
+  const fields =
+    "view cipher rounds key text model beside from to told seed backend theme embed paused hide".split(" ");
+  const values = [
+    "",
+    "0",
+    "1",
+    "-1",
+    "255",
+    "99999999999999999999",
+    "%",
+    "%ff",
+    "%00",
+    "è",
+    "🙂",
+    "<b>",
+    "plain",
+    "custom",
+    "caesar",
+    "aes",
+    "speck32",
+    "chacha20",
+    "shipped",
+    "key,key",
+    "0x",
+  ];
+  const mangled = () =>
+    `view=${pick(["decrypt", "game", "recover", "crack", "results"])}${`&${pick(fields)}=${pick(values)}`}&${pick(fields)}=${pick(values)}`;
   const page = await open(t, {});
   const panics = [];
   page.on("console", (message) => /panicked/.test(message.text()) && panics.push(message.text()));

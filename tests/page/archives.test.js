@@ -8,16 +8,22 @@ import { finished, launch, serve, text } from "./support.js";
 const { tab } = await launch();
 
 const archives = execFileSync("scripts/package", [file("")], { cwd: root, encoding: "utf8" });
-const [program, site] = archives.trim().split("\n").map((archive) => {
-  execFileSync("tar", ["-xzf", archive], { cwd: file("") });
-  return archive.replace(".tar.gz", "");
-});
+const [program, site] = archives
+  .trim()
+  .split("\n")
+  .map((archive) => {
+    execFileSync("tar", ["-xzf", archive], { cwd: file("") });
+    return archive.replace(".tar.gz", "");
+  });
 
 test("the program reads a message with its own models, and bash completes its commands", () => {
   const script = `echo 'Dwwdfn dw gdzq' | ./cipherlens decrypt caesar --weights ucgan-compact
     source completions/cipherlens.bash
     COMP_WORDS=(cipherlens reco) COMP_CWORD=1; _cipherlens cipherlens reco cipherlens; echo "$COMPREPLY"`;
-  assert.equal(execFileSync("bash", ["-ec", script], { cwd: program, env: {}, encoding: "utf8" }), "Attack at dawn\nrecover\n");
+  assert.equal(
+    execFileSync("bash", ["-ec", script], { cwd: program, env: {}, encoding: "utf8" }),
+    "Attack at dawn\nrecover\n",
+  );
 });
 
 test("the site works under a sub-path", async (t) => {
