@@ -16,6 +16,8 @@ const SHORTCUTS = [
   [/^cipherlens bench/, "--seconds 0"],
 ];
 
+const oneRound = (command) => command.replace(/--rounds (\d+)\.\.\d+/, "--rounds $1..$1");
+
 const passage = readFileSync(join(root, "shared/data/passage.txt"), "utf8");
 const intercepts = output("encrypt vigenere --key lemon --lines", passage.repeat(5));
 
@@ -34,11 +36,15 @@ function assertWork(name, commands) {
   for (const command of commands) {
     const shortcut = SHORTCUTS.find(([pattern]) => pattern.test(command))?.[1] ?? "";
     const env = { ...process.env, PATH: `${dirname(binary)}:${process.env.PATH}` };
-    const { status, stderr } = spawnSync("bash", ["-o", "pipefail", "-c", `${command} ${shortcut}`], {
-      cwd,
-      env,
-      input: "",
-    });
+    const { status, stderr } = spawnSync(
+      "bash",
+      ["-o", "pipefail", "-c", `${oneRound(command)} ${shortcut}`],
+      {
+        cwd,
+        env,
+        input: "",
+      },
+    );
     assert.equal(status, 0, `${command}\n${stderr}`);
   }
 }

@@ -37,7 +37,7 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 const EXAMPLES: &str = "\
 Examples:
-  echo 'Attack at dawn' | cipherlens encrypt vigenere --key defg | cipherlens decrypt --weights ucgan-compact
+  echo 'Dxygfo fz gebt' | cipherlens decrypt --weights ucgan-compact
   cipherlens train ucgan --cipher vigenere:lemon --out lemon.safetensors
   cipherlens train neuralcpa simon32 --rounds 9 --out simon.safetensors";
 
