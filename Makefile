@@ -49,7 +49,7 @@ bench bench-gpu: export PATH := $(CURDIR)/target/release:$(CACHE)/bench/bin:$(PA
 
 bench: build site
 	scripts/setup node test bench
-	python bench/compare.py $(or $(TABLES),networks pairs accuracy browser commands)
+	python bench/compare.py $(or $(TABLES),networks pairs accuracy browser commands crack crack-accuracy)
 
 bench-gpu: build
 	scripts/setup bench

@@ -12,6 +12,7 @@ from tabulate import tabulate
 import accuracy
 import browser
 import commands
+import crack
 import numpy_pairs
 from product import ROOT, Row, cipherlens, output, table_rows, times
 
@@ -83,6 +84,8 @@ TABLES: dict[str, Callable[[str], Iterator[Row]]] = {
     "accuracy": accuracy.rows,
     "browser": browser.rows,
     "commands": commands.rows,
+    "crack": crack.beside_subbreaker,
+    "crack-accuracy": crack.accuracy,
     "table": commands.table,
 }
 

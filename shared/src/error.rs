@@ -2,6 +2,7 @@
 
 use crate::ciphers::CipherError;
 use crate::ciphers::oracle::OracleError;
+use crate::crack::CrackError;
 use crate::neuralcpa::recovery::RecoveryError;
 use crate::ucgan::UcganError;
 use crate::weights::WeightsError;
@@ -24,6 +25,9 @@ pub enum Error {
 
     #[error(transparent)]
     Recovery(#[from] RecoveryError),
+
+    #[error(transparent)]
+    Crack(#[from] CrackError),
 
     #[error(transparent)]
     Oracle(#[from] OracleError),

@@ -27,6 +27,7 @@
 //! ```
 
 pub mod ciphers;
+pub mod crack;
 pub mod neuralcpa;
 pub mod selfcheck;
 pub mod text;

@@ -27,6 +27,7 @@ function assertWork(name, commands) {
   symlinkSync(join(root, "examples"), join(cwd, "examples"));
   const files = {
     brown: passage.repeat(20),
+    books: passage.repeat(6),
     novel: passage,
     letter: passage.slice(0, 300),
     intercepts,

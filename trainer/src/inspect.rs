@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use crate::context::Context;
 use crate::output::columns;
-use crate::{neuralcpa, store, ucgan};
+use crate::{crack, neuralcpa, store, ucgan};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -40,6 +40,7 @@ struct Entry {
 async fn describe(name: &str, weights: &Weights) -> Result<Entry> {
     let Description { card, parameters, macs, target, result } = match weights.kind() {
         cipherlens_core::ucgan::Card::KIND => ucgan::describe(weights).await?,
+        cipherlens_core::crack::Card::KIND => crack::describe(weights)?,
         _ => neuralcpa::describe(weights)?,
     };
     // A field that this kind's card lacks stays null, so that scripts can rely on all of them.

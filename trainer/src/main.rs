@@ -5,6 +5,7 @@ mod bench;
 mod chart;
 mod checkpoint;
 mod context;
+mod crack;
 mod crypt;
 mod devices;
 mod doctor;
@@ -38,6 +39,7 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 const EXAMPLES: &str = "\
 Examples:
   echo 'Dxygfo fz gebt' | cipherlens decrypt --weights ucgan-compact
+  echo 'Wkh vhfuhw lv vdih' | cipherlens crack
   cipherlens train ucgan --cipher vigenere:lemon --out lemon.safetensors
   cipherlens train neuralcpa simon32 --rounds 9 --out simon.safetensors";
 
@@ -63,6 +65,9 @@ enum Command {
     /// Decrypt with a key, or have a UC-GAN read a message without one
     #[command(after_help = example("echo 'Dxygfo fz gebt' | cipherlens decrypt --weights ucgan-compact"))]
     Decrypt(crypt::Arguments),
+    /// Solve one classical ciphertext, with no key and no cipher named
+    #[command(after_help = example("echo 'Wkh vhfuhw lv vdih' | cipherlens crack"))]
+    Crack(crack::Arguments),
     /// Train a model and save its weights
     #[command(subcommand)]
     Train(Train),
@@ -119,6 +124,9 @@ enum Train {
     /// Learn to recognise related ciphertexts of a round-reduced block cipher
     #[command(after_help = example("cipherlens train neuralcpa xtea --rounds 4 --out xtea.weights"))]
     Neuralcpa(neuralcpa::train::Arguments),
+    /// Build the model of a language that `crack` searches under
+    #[command(after_help = example("cipherlens train crack --corpus books.txt --out books.weights"))]
+    Crack(crack::TrainArguments),
     /// Count the letter statistics from which default training text is sampled
     #[command(after_help = example("cipherlens train language novel.txt --out language.weights"))]
     Language(language::Arguments),
@@ -128,6 +136,8 @@ async fn run(command: Command, context: &Context) -> Result<()> {
     match command {
         Command::Encrypt(arguments) => crypt::run(Way::Encrypt, arguments, context).await,
         Command::Decrypt(arguments) => crypt::run(Way::Decrypt, arguments, context).await,
+        Command::Crack(arguments) => crack::run(arguments, context).await,
+        Command::Train(Train::Crack(arguments)) => crack::train(&arguments, context),
         Command::Train(Train::Ucgan(arguments)) => ucgan::train::run(arguments, context).await,
         Command::Train(Train::Neuralcpa(arguments)) => {
             neuralcpa::train::run(arguments, context).await

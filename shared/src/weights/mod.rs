@@ -1,8 +1,9 @@
-//! The weights format: one safetensors file of half floats, described by JSON in its metadata.
+//! The weights format: one safetensors file of half floats or bytes, with JSON in its metadata.
 
 mod parameters;
 
 use std::collections::{BTreeMap, HashMap};
+use std::slice;
 
 use half::f16;
 use safetensors::tensor::TensorView;
@@ -69,6 +70,7 @@ struct Header {
 
 #[derive(Clone, Debug, PartialEq)]
 struct Array {
+    dtype: Dtype,
     shape: Vec<usize>,
     bytes: Vec<u8>,
 }
@@ -86,16 +88,34 @@ pub struct Tensors(BTreeMap<String, Array>);
 impl Tensors {
     pub fn insert(&mut self, name: &str, shape: &[usize], values: &[f32]) {
         let bytes = values.iter().flat_map(|&value| f16::from_f32(value).to_le_bytes()).collect();
-        self.0.insert(name.to_owned(), Array { shape: shape.to_vec(), bytes });
+        self.0.insert(name.to_owned(), Array { dtype: Dtype::F16, shape: shape.to_vec(), bytes });
+    }
+
+    pub fn insert_bytes(&mut self, name: &str, bytes: Vec<u8>) {
+        self.0.insert(name.to_owned(), Array { dtype: Dtype::U8, shape: vec![bytes.len()], bytes });
     }
 
     pub fn get(&self, name: &str, shape: &[usize]) -> Result<Vec<f32>, WeightsError> {
-        match self.0.get(name) {
-            Some(array) if array.shape == shape => Ok(array.values().collect()),
-            Some(Array { shape: found, .. }) => {
+        Ok(self.array(name, Dtype::F16, Some(shape))?.values().collect())
+    }
+
+    /// `length` is `None` where any will do.
+    pub fn bytes(&self, name: &str, length: Option<usize>) -> Result<&[u8], WeightsError> {
+        Ok(&self.array(name, Dtype::U8, length.as_ref().map(slice::from_ref))?.bytes)
+    }
+
+    fn array(
+        &self,
+        name: &str,
+        dtype: Dtype,
+        shape: Option<&[usize]>,
+    ) -> Result<&Array, WeightsError> {
+        match (self.0.get(name).filter(|array| array.dtype == dtype), shape) {
+            (Some(Array { shape: found, .. }), Some(shape)) if found != shape => {
                 Err(WeightsError::Damaged(format!("{name} has shape {found:?}, not {shape:?}")))
             }
-            None => Err(WeightsError::Damaged(format!("{name} is missing"))),
+            (Some(array), _) => Ok(array),
+            (None, _) => Err(WeightsError::Damaged(format!("{name} is missing"))),
         }
     }
 
@@ -145,7 +165,7 @@ impl Weights {
         };
         let header = serde_json::to_string(&header).expect("a header is plain data");
         let views = self.tensors.0.iter().map(|(name, array)| {
-            let view = TensorView::new(Dtype::F16, array.shape.clone(), &array.bytes);
+            let view = TensorView::new(array.dtype, array.shape.clone(), &array.bytes);
             (name, view.expect("an array fills its shape"))
         });
         safetensors::serialize(views, Some(HashMap::from([(METADATA_KEY.to_owned(), header)])))
@@ -160,8 +180,9 @@ impl Weights {
 
         let mut tensors = Tensors::default();
         for (name, view) in SafeTensors::deserialize(bytes).map_err(unreadable)?.iter() {
-            let array = Array { shape: view.shape().to_vec(), bytes: view.data().to_vec() };
-            if view.dtype() != Dtype::F16 || !array.values().all(f32::is_finite) {
+            let dtype = view.dtype();
+            let array = Array { dtype, shape: view.shape().to_vec(), bytes: view.data().to_vec() };
+            if dtype != Dtype::U8 && (dtype != Dtype::F16 || !array.values().all(f32::is_finite)) {
                 return Err(WeightsError::Damaged(format!("{name} is not all finite half floats")));
             }
             tensors.0.insert(name.to_owned(), array);

@@ -2,6 +2,7 @@
 
 mod block_ciphers;
 mod classical;
+mod crack;
 mod fuzz;
 mod neuralcpa;
 mod oracle;
