@@ -23,6 +23,16 @@ pub struct Card {
     pub provenance: Provenance,
 }
 
+impl Card {
+    /// How many related pairs its network usually needs to find 16 bits of a round key.
+    pub fn pairs_for_a_key(&self) -> u64 {
+        /// Evidence grows as the pairs times the square of the advantage, and this much suffices.
+        const EVIDENCE: f64 = 400.0;
+        let advantage = (self.score.accuracy().value - 0.5).max(0.02);
+        (EVIDENCE / advantage.powi(2)) as u64
+    }
+}
+
 impl weights::Card for Card {
     const KIND: &'static str = "neuralcpa";
 }

@@ -28,7 +28,7 @@ pub async fn run(arguments: AtRounds, context: &Context) -> Result<()> {
         Err(error) => return Err(cipherlens_core::Error::from(error).into()),
     };
     let key = recovery.as_ref().and_then(Recovery::key).map(Key::to_hex);
-    let queries = recovery.as_ref().map_or(0, |recovery| recovery.snapshot().queries);
+    let queries = recovery.as_ref().map_or(0, Recovery::queries);
     let result = json!({
         "cipher": cipher.spec.id, "rounds": cipher.rounds, "key": key, "queries": queries,
         "queries_for_two_round_keys": recovery.as_ref().and_then(Recovery::queries_to_hunt),
@@ -60,8 +60,7 @@ pub async fn recover(
     let mut recovery =
         Recovery::new(route, &weights, oracle, seed.stream("recovery"), &device.processor)?;
     drive(&mut recovery, "Recovering", |recovery, ()| {
-        let snapshot = recovery.snapshot();
-        format!("attempt {}, {} queries", snapshot.attempt, snapshot.queries)
+        format!("attempt {}, {} queries", recovery.attempt(), recovery.queries())
     })
     .await?;
     Ok(recovery)

@@ -77,8 +77,9 @@ impl Demo {
                 let shipped = Vec::from_iter(asset_names().iter().filter_map(stem));
                 let route =
                     Route::plan(cipher?, |name| shipped.iter().any(|shipped| shipped == name))?;
-                let assets = route.networks().map(|name| name + EXTENSION);
-                stage.assets.set(assets.to_vec());
+                let assets =
+                    Vec::from_iter(route.networks().into_iter().map(|name| name + EXTENSION));
+                stage.assets.set(assets.clone());
 
                 let mut networks = Vec::new();
                 for asset in &assets {

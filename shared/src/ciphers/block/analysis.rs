@@ -53,8 +53,8 @@ impl Ladder {
 pub struct Differential {
     pub input: Block,
     pub rounds: usize,
-    pub one_in: usize,
-    /// A pair that follows it nearly always still does with any of these masks applied to both.
+    /// A pair that follows it mostly still does with any of these masks applied to both, surest
+    /// first. No combination of them is `input`, which would only swap the pair.
     pub neutral: &'static [Block],
     /// Nearly always, some combination of these masks turns a pair into one that follows it.
     pub switches: &'static [Block],
@@ -78,6 +78,12 @@ impl LastRound {
     /// [`Ladder`], whose rounds are all alike.
     pub fn undo_all(&self, ciphertext: Block, keys: &[RoundKey]) -> Block {
         keys.iter().fold(ciphertext, |block, &key| (self.undo)(block, key, 1))
+    }
+
+    /// The plaintext that becomes `state` in the first round, but for that round's key. Only for a
+    /// cipher with a [`Ladder`].
+    pub fn before_free_round(&self, state: Block) -> Block {
+        self.undo_all(state, &[0])
     }
 
     /// Every change that a search tries, lowest bits first.

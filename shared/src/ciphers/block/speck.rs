@@ -9,19 +9,19 @@ pub static SPECK64: Spec = Speck::<u32>::spec("speck64", "SPECK64/128", 27, 0x80
 pub static SPECK128: Spec =
     Speck::<u64>::spec("speck128", "SPECK128/256", 34, 0x80 << 64 | 1 << 63);
 
-/// Gohr's two rounds (CRYPTO 2019), for SPECK32. A test measures the masks.
+/// Gohr's two rounds (CRYPTO 2019), for SPECK32, which one pair in 64 follows. A test measures the masks.
 const FRONT: Differential = Differential {
     input: 0x0211_0a04,
     rounds: 2,
-    one_in: 64,
     neutral: &[
         1 << 20,
         1 << 21,
         1 << 22,
         1 << 9 | 1 << 16,
-        1 << 2 | 1 << 11 | 1 << 25,
         1 << 14,
         1 << 15,
+        1 << 6 | 1 << 29,
+        1 << 23,
     ],
     switches: &[0x0410, 0x2000_0000, 0x0280_0008, 0x2000, 0x0200, 0x0004_1000],
 };

@@ -33,6 +33,10 @@ pub enum OracleError {
 pub trait Oracle {
     fn query(&mut self, plaintexts: &[Block]) -> Answer<Vec<Block>>;
 
+    fn query_pairs(&mut self, plaintexts: &[[Block; 2]]) -> Answer<Vec<[Block; 2]>> {
+        Ok(self.query(plaintexts.as_flattened())?.as_chunks().0.to_vec())
+    }
+
     /// Encrypts one message of each pair, chosen by a secret coin.
     fn challenge(&mut self, messages: &[[Block; 2]]) -> Answer<Vec<Block>>;
 

@@ -7,6 +7,7 @@ use crate::{Progress, Result};
 const MOST_SWEEPS: usize = 6;
 /// A change is tried on this many pairs first, and on twice as many for as long as it is in doubt.
 const FIRST_TRIAL: usize = 250;
+const HASTY_FIRST_TRIAL: usize = 64;
 /// In standard errors.
 const BEYOND_DOUBT: f32 = 3.0;
 
@@ -24,17 +25,25 @@ pub struct Climb {
     /// Of as many pairs as have been scored under `key`.
     logits: Vec<f32>,
     margins: Vec<Margin>,
+    first_trial: usize,
     tried: usize,
     tried_in_vain: usize,
 }
 
 impl Climb {
     pub fn new(last_round: &LastRound, key: RoundKey) -> Self {
-        let margins = last_round
-            .flips()
-            .map(|flip| Margin { flip, standard_errors: 0.0, per_pair: 0.0 })
-            .collect();
-        Self { key, logits: Vec::new(), margins, tried: 0, tried_in_vain: 0 }
+        Self::among(last_round.flips(), key, FIRST_TRIAL)
+    }
+
+    /// For pairs so telling that a few decide most changes. It tries only `flips`.
+    pub fn hasty(flips: impl Iterator<Item = RoundKey>, key: RoundKey) -> Self {
+        Self::among(flips, key, HASTY_FIRST_TRIAL)
+    }
+
+    fn among(flips: impl Iterator<Item = RoundKey>, key: RoundKey, first_trial: usize) -> Self {
+        let margins = flips.map(|flip| Margin { flip, standard_errors: 0.0, per_pair: 0.0 });
+        let margins = margins.collect();
+        Self { key, logits: Vec::new(), margins, first_trial, tried: 0, tried_in_vain: 0 }
     }
 
     pub fn key(&self) -> RoundKey {
@@ -57,6 +66,14 @@ impl Climb {
         margins.into_iter().enumerate().filter(is_open).map(|(_, margin)| margin.flip)
     }
 
+    /// Whether next to no change makes a clear difference, even on a second try, as when the pairs
+    /// say nothing of the key.
+    pub fn is_blind(&self) -> bool {
+        let clear = self.margins.iter().filter(|margin| margin.standard_errors >= BEYOND_DOUBT);
+        self.progress().done >= 2 * self.margins.len() as u64
+            && clear.count() < self.margins.len() / 8
+    }
+
     pub fn progress(&self) -> Progress {
         let total = (MOST_SWEEPS * self.margins.len()) as u64;
         let is_at_top = self.tried_in_vain == self.margins.len();
@@ -69,7 +86,7 @@ impl Climb {
         let candidate = self.key ^ self.margins[turn].flip;
         let mut logits = Vec::new();
         let (gain, error) = loop {
-            let count = FIRST_TRIAL.max(2 * logits.len()).min(pairs.len());
+            let count = self.first_trial.max(2 * logits.len()).min(pairs.len());
             for (key, logits) in [(self.key, &mut self.logits), (candidate, &mut logits)] {
                 logits.extend(judge(key, &pairs[logits.len().min(count)..count]).await?);
             }

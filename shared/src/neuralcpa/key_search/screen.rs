@@ -14,6 +14,7 @@ const PAIRS_PER_KEY: usize = 250;
 
 pub struct Screen<Pair> {
     progress: Progress,
+    keep: usize,
     rng: Rng,
     scored: Vec<(f32, Pair)>,
     kept: Vec<Pair>,
@@ -21,7 +22,14 @@ pub struct Screen<Pair> {
 
 impl<Pair: Copy> Screen<Pair> {
     pub fn new(pairs: u64, rng: Rng) -> Self {
-        Self { progress: Progress::new(pairs), rng, scored: Vec::new(), kept: Vec::new() }
+        let keep = FEWEST_KEPT.max((pairs / KEPT_ONE_IN) as usize);
+        Self { progress: Progress::new(pairs), keep, rng, scored: Vec::new(), kept: Vec::new() }
+    }
+
+    /// Looks at, and keeps, this many times as many.
+    pub fn widened(self, times: usize) -> Self {
+        let progress = Progress::new(self.progress.total * times as u64);
+        Self { progress, keep: self.keep * times, ..self }
     }
 
     pub fn progress(&self) -> Progress {
@@ -42,10 +50,9 @@ impl<Pair: Copy> Screen<Pair> {
             let logits = judge(self.rng.random(), pairs).await?;
             self.scored.extend(logits.into_iter().zip(pairs.iter().copied()));
         }
-        let keep = FEWEST_KEPT.max((self.progress.total / KEPT_ONE_IN) as usize);
-        if self.scored.len() > 2 * keep || self.progress.is_finished() {
+        if self.scored.len() > 2 * self.keep || self.progress.is_finished() {
             self.scored.sort_by(|a, b| b.0.total_cmp(&a.0));
-            self.scored.truncate(keep);
+            self.scored.truncate(self.keep);
             self.kept = self.scored.iter().map(|&(_, pair)| pair).collect();
         }
         Ok(())

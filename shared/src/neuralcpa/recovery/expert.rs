@@ -1,6 +1,8 @@
 //! A key-independent network, as a judge of round keys.
 
-use super::route::{Lead, Route, Rung};
+use std::rc::Rc;
+
+use super::route::{Route, Rung};
 use super::sample::Sample;
 use crate::ciphers::block::{Block, LastRound, RoundKey};
 use crate::neuralcpa::key_search::Judge;
@@ -9,45 +11,48 @@ use crate::weights::{Weights, WeightsError};
 use crate::{Processor, Result};
 
 pub struct Expert {
-    pub network: Distinguisher,
+    /// Several rungs may share one.
+    pub network: Rc<Distinguisher>,
     pub round: &'static LastRound,
-    /// How many related pairs it usually needs to find a key.
+    /// How many related pairs it usually needs to find 16 bits of a key.
     pub pairs: u64,
 }
 
 impl Expert {
-    pub fn load(
+    /// One for each of the route's rungs.
+    pub fn load_all(
         route: &Route,
-        rung: Rung,
-        weights: &Weights,
+        weights: &[Weights],
         processor: &Processor,
-    ) -> Result<Self> {
-        /// Evidence grows as the pairs times the square of the advantage, and this much suffices.
-        const EVIDENCE: f64 = 400.0;
-        let card: Card = weights.card()?;
-        if card.target != Target::new(route.cipher.spec.reduced(rung.known)?, Keying::Any) {
-            return Err(WeightsError::damaged("they are not what their name says").into());
-        }
-        let advantage = (card.score.accuracy().value - 0.5).max(0.02);
-        let dilution = if let Lead::Front(front) = rung.lead { front.one_in as u64 } else { 1 };
-        let breadth = if route.turns() { 4 } else { 1 };
-        let pairs = breadth * dilution * (EVIDENCE / advantage.powi(2)) as u64;
-        Ok(Self { network: Distinguisher::load(weights, processor)?, round: route.round, pairs })
+    ) -> Result<Vec<Self>> {
+        let load = |weights: &Weights| {
+            Ok((weights.card::<Card>()?, Rc::new(Distinguisher::load(weights, processor)?)))
+        };
+        let networks = weights.iter().map(load).collect::<Result<Vec<_>>>()?;
+        let expert = |rung: &Rung| {
+            let target = Target::new(route.cipher.spec.reduced(rung.known)?, Keying::Any);
+            let Some((card, network)) = networks.iter().find(|(card, _)| card.target == target)
+            else {
+                return Err(WeightsError::damaged("they are not what their name says").into());
+            };
+            Ok(Self { network: network.clone(), round: route.round, pairs: card.pairs_for_a_key() })
+        };
+        route.rungs.iter().map(expert).collect()
     }
 
     /// For ciphertexts whose later rounds have the keys `later`.
     pub fn judge<Pair: Copy + Into<Sample>>(&self, later: &[RoundKey]) -> impl Judge<Pair> {
         async move |key, pairs: &[Pair]| {
-            let keys = [later, &[key]].concat();
-            let undo = |Sample { pair, is_turned }| {
-                Sample { pair: pair.map(|block| self.round.undo_all(block, &keys)), is_turned }
-                    .turned()
-            };
-            self.network.score(&Vec::from_iter(pairs.iter().map(|&pair| undo(pair.into())))).await
+            self.network.score(&self.undo(&[later, &[key]].concat(), pairs)).await
         }
     }
 
-    pub fn undo(&self, keys: &[RoundKey], pairs: &[[Block; 2]]) -> Vec<[Block; 2]> {
-        pairs.iter().map(|pair| pair.map(|block| self.round.undo_all(block, keys))).collect()
+    /// The pairs as the network should see them, once a round is undone for each key.
+    pub fn undo(&self, keys: &[RoundKey], pairs: &[impl Copy + Into<Sample>]) -> Vec<[Block; 2]> {
+        let undo = |Sample { pair, turn }| {
+            let pair = pair.map(|block| self.round.undo_all(block, keys));
+            Sample { pair, turn }.turned_back(self.round.key_bits)
+        };
+        pairs.iter().map(|&pair| undo(pair.into())).collect()
     }
 }

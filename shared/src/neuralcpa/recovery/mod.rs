@@ -8,16 +8,17 @@ mod route;
 mod sample;
 mod stage;
 
-use rand::SeedableRng;
+use rand::{RngExt, SeedableRng};
 use serde::{Deserialize, Serialize};
 
 use self::expert::Expert;
-use self::hunt::{Hunt, variants};
+use self::hunt::{Catch, Hunt, variants};
+use self::route::Lead;
 pub use self::route::Route;
 use self::sample::Sample;
 use self::stage::{Findings, Stage};
 use super::key_search::Screen;
-use crate::ciphers::block::{Block, Key, Ladder, RoundKey};
+use crate::ciphers::block::{Key, Ladder, RoundKey};
 use crate::ciphers::oracle::Oracle;
 use crate::weights::Weights;
 use crate::{Job, Processor, Progress, Result, Rng};
@@ -77,8 +78,7 @@ pub struct Recovery {
     oracle: Box<dyn Oracle>,
     rng: Rng,
     hunt: Option<Hunt>,
-    /// What the hunt found, and the queries made by then.
-    hunted: Option<(Findings, u64)>,
+    catch: Option<Catch>,
     attempt: usize,
     findings: Findings,
     phase: Phase,
@@ -93,11 +93,10 @@ impl Recovery {
         rng: Rng,
         processor: &Processor,
     ) -> Result<Self> {
-        let load = |(rung, weights)| Expert::load(&route, rung, weights, processor);
         let mut recovery = Self {
-            experts: route.rungs.into_iter().zip(weights).map(load).collect::<Result<_>>()?,
+            experts: Expert::load_all(&route, weights, processor)?,
             hunt: route.front().map(|front| Hunt::new(route, front)),
-            hunted: None,
+            catch: None,
             attempt: 0,
             findings: Findings::default(),
             phase: Phase::Over(None),
@@ -113,9 +112,18 @@ impl Recovery {
         if let Phase::Over(key) = &self.phase { key.as_ref() } else { None }
     }
 
+    /// Counted from 1.
+    pub fn attempt(&self) -> usize {
+        self.attempt
+    }
+
+    pub fn queries(&self) -> u64 {
+        self.oracle.queries()
+    }
+
     /// In Gohr's attack, the queries that had been made when the last two round keys were found.
     pub fn queries_to_hunt(&self) -> Option<u64> {
-        self.hunted.as_ref().map(|&(_, queries)| queries)
+        self.catch.as_ref().map(|catch| catch.queries)
     }
 
     pub fn snapshot(&self) -> Snapshot {
@@ -134,8 +142,7 @@ impl Recovery {
             Phase::Over(Some(_)) => (Activity::Confirmed, Vec::new()),
             Phase::Over(None) => (Activity::Failed, Vec::new()),
         };
-        let (attempt, queries) = (self.attempt, self.oracle.queries());
-        Snapshot { activity, attempt, round_keys, scores, queries }
+        Snapshot { activity, attempt: self.attempt, round_keys, scores, queries: self.queries() }
     }
 
     fn next_attempt(&mut self) -> Phase {
@@ -143,16 +150,24 @@ impl Recovery {
             return Phase::Over(None);
         }
         self.attempt += 1;
-        // A hunt takes long, so its find gets a second chance before it goes on.
-        let hunted = self.hunted.clone().filter(|_| self.attempt < EFFORTS.len());
-        let hunts = self.hunt.is_some() && hunted.is_none();
-        self.findings = hunted.unwrap_or_default().0;
-        if hunts { Phase::Hunting } else { self.next_rung() }
+        // A hunt takes long, so its catch gets a second chance before it goes on.
+        let catch = self.catch.as_ref().filter(|_| self.attempt < EFFORTS.len());
+        self.findings = catch.map(|catch| catch.findings.clone()).unwrap_or_default();
+        if self.hunt.is_some() && catch.is_none() { Phase::Hunting } else { self.next_rung() }
     }
 
     fn next_rung(&mut self) -> Phase {
-        let pairs = EFFORTS[self.attempt - 1] * self.experts[self.findings.keys.len()].pairs;
-        Phase::Collecting(Screen::new(pairs, Rng::from_rng(&mut self.rng)))
+        let rung = self.findings.keys.len();
+        let expert = &self.experts[rung];
+        if let (Lead::Front(_), Some(catch)) = (self.route.rungs[rung].lead, &self.catch) {
+            // The pairs are the same at each attempt, so the start is not.
+            let start = self.rng.random_range(0..1 << expert.round.key_bits);
+            let stage = Stage::new(expert, catch.pairs.clone(), self.findings.clone(), start);
+            return Phase::Climbing(Box::new(stage));
+        }
+        let screen =
+            Screen::new(EFFORTS[self.attempt - 1] * expert.pairs, Rng::from_rng(&mut self.rng));
+        Phase::Collecting(screen.widened(self.route.breadth()))
     }
 
     /// No later stage can settle the last doubts, but known plaintext can.
@@ -182,9 +197,9 @@ impl Job for Recovery {
         let (rung, oracle) = (self.findings.keys.len(), self.oracle.as_mut());
         match (&mut self.phase, &mut self.hunt) {
             (Phase::Hunting, Some(hunt)) if !hunt.is_exhausted() => {
-                if let Some(findings) = hunt.step(&self.experts, oracle, &mut self.rng).await? {
-                    self.hunted = Some((findings.clone(), oracle.queries()));
-                    self.findings = findings;
+                if let Some(catch) = hunt.step(&self.experts, oracle, &mut self.rng).await? {
+                    self.findings = catch.findings.clone();
+                    self.catch = Some(catch);
                     self.phase = self.next_rung();
                 }
             }
@@ -201,7 +216,9 @@ impl Job for Recovery {
             }
             (Phase::Climbing(stage), _) => {
                 stage.step(&self.experts[rung]).await?;
-                if stage.progress().is_finished() {
+                if stage.is_lost() {
+                    self.phase = self.next_attempt();
+                } else if stage.progress().is_finished() {
                     self.findings = stage.findings();
                     let is_top = rung + 1 == Ladder::RUNGS;
                     self.phase = if is_top { self.confirm()? } else { self.next_rung() };
@@ -225,8 +242,4 @@ impl Job for Recovery {
             };
         Progress { done: 1000.min((1000.0 * rungs) as u64 / Ladder::RUNGS as u64), total: 1000 }
     }
-}
-
-fn buy(oracle: &mut dyn Oracle, plaintexts: &[[Block; 2]]) -> Result<Vec<[Block; 2]>> {
-    Ok(oracle.query(plaintexts.as_flattened())?.as_chunks().0.to_vec())
 }

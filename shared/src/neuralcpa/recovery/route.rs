@@ -1,10 +1,11 @@
 //! Which network finds each round key, and from what plaintexts.
 
 use std::array::from_fn;
+use std::collections::BTreeSet;
 
+use super::RecoveryError;
 use super::sample::Sample;
-use super::{RecoveryError, buy};
-use crate::ciphers::block::{Block, Differential, Ladder, LastRound, REGISTRY, Reduced, Spec};
+use crate::ciphers::block::{Differential, Ladder, LastRound, REGISTRY, Reduced, Spec};
 use crate::ciphers::oracle::Oracle;
 use crate::{Result, Rng};
 
@@ -31,7 +32,7 @@ pub(super) enum Lead {
     /// Too few are left, so the attacker runs this many first, under keys of their own.
     Simulated(usize),
     FreeRound,
-    /// The free round, and then a differential that only some pairs follow.
+    /// The free round, and then a differential. A hunt finds the few pairs that follow it.
     Front(&'static Differential),
 }
 
@@ -48,21 +49,26 @@ impl Route {
             return Err(RecoveryError::TooFewRounds(rounds));
         }
         let known = Vec::from_iter((1..=spec.full_rounds).filter(|&r| has(&network(spec, r))));
-        let rung = |index: usize| {
-            let left = rounds - 1 - index;
-            let direct = known.iter().find(|&&known| known + 1 >= left).map(|&known| Rung {
+        let direct = |left: usize| {
+            let &known = known.iter().find(|&&known| known + 1 >= left)?;
+            Some(Rung {
                 known,
                 lead: known.checked_sub(left).map_or(Lead::FreeRound, Lead::Simulated),
-            });
-            let fronted = ladder.front.as_ref().and_then(|front| {
-                let needed = left.checked_sub(1 + front.rounds)?;
-                known.contains(&needed).then_some(Rung { known: needed, lead: Lead::Front(front) })
-            });
-            // Behind a differential, a strong network beats the deepest, which is weak.
-            match direct {
-                Some(rung) if index == 0 || known.last() != Some(&rung.known) => direct,
-                _ => fronted.or(direct),
-            }
+            })
+        };
+        let fronted = |left: usize| {
+            let front = ladder.front.as_ref()?;
+            let needed = left.checked_sub(1 + front.rounds)?;
+            known.contains(&needed).then_some(Rung { known: needed, lead: Lead::Front(front) })
+        };
+        let needs_front = direct(rounds - 1).is_none();
+        // A hunt takes two rungs. After it, its pairs serve better than the deepest network, which is weak.
+        let is_strong = |index, rung: &Rung| index >= 2 && known.last() != Some(&rung.known);
+        let rung = |index: usize| {
+            let left = rounds - 1 - index;
+            direct(left)
+                .filter(|rung| !needs_front || is_strong(index, rung))
+                .or_else(|| fronted(left))
         };
         let [Some(a), Some(b), Some(c), Some(d)] = from_fn(rung) else {
             let front = ladder.front.as_ref().map_or(0, |front| front.rounds);
@@ -72,9 +78,10 @@ impl Route {
         Ok(Self { cipher, round, ladder, rungs: [a, b, c, d] })
     }
 
-    /// The name of each rung's weights.
-    pub fn networks(&self) -> [String; Ladder::RUNGS] {
-        self.rungs.map(|rung| network(self.cipher.spec, rung.known))
+    /// The names of the weights that it needs, each once.
+    pub fn networks(&self) -> Vec<String> {
+        let known = BTreeSet::from(self.rungs.map(|rung| rung.known));
+        known.into_iter().map(|rounds| network(self.cipher.spec, rounds)).collect()
     }
 
     /// The differential on which the first two rungs rest, if they do.
@@ -85,14 +92,9 @@ impl Route {
         }
     }
 
-    /// Whether half of its samples are [turned](Sample::turned).
-    pub(super) fn turns(&self) -> bool {
-        self.round.key_bits == 64
-    }
-
-    /// The plaintexts that become `states` in the first round, but for its key.
-    pub(super) fn before_free_round(&self, states: [Block; 2]) -> [Block; 2] {
-        states.map(|state| self.round.undo_all(state, &[0]))
+    /// A pair tells of only some bits of a key, so the longest need this many times the pairs.
+    pub(super) fn breadth(&self) -> usize {
+        if self.round.key_bits > 32 { 4 } else { 1 }
     }
 
     pub(super) fn samples(
@@ -104,9 +106,8 @@ impl Route {
     ) -> Result<Vec<Sample>> {
         const PAIRS_PER_KEY: usize = 32;
         let spec = self.cipher.spec;
-        let difference = if let Lead::Front(front) = lead { front.input } else { spec.difference };
         let firsts = (0..count).map(|_| spec.random_block(rng));
-        let mut pairs = Vec::from_iter(firsts.map(|first| [first, first ^ difference]));
+        let mut pairs = Vec::from_iter(firsts.map(|first| [first, first ^ spec.difference]));
         if let Lead::Simulated(rounds @ 1..) = lead {
             for pairs in pairs.chunks_mut(PAIRS_PER_KEY) {
                 spec.reduced(rounds)?
@@ -114,13 +115,16 @@ impl Route {
                     .encrypt(pairs.as_flattened_mut());
             }
         }
-        let sample =
-            |(pair, index): (_, usize)| Sample { pair, is_turned: self.turns() && index % 2 == 1 };
-        let plaintexts = pairs.into_iter().zip(0..).map(sample).map(|sample| match lead {
-            Lead::Simulated(_) => sample.turned(),
-            _ => self.before_free_round(sample.turned()),
-        });
-        Ok(buy(oracle, &Vec::from_iter(plaintexts))?.into_iter().zip(0..).map(sample).collect())
+        // One difference reaches all of a 16-bit word.
+        let turns = if self.round.key_bits > 16 { self.round.key_bits } else { 1 };
+        let sample = |(index, pair)| Sample { pair, turn: index % turns };
+        let states = pairs.into_iter().enumerate().map(sample);
+        let states = states.map(|sample| sample.turned(self.round.key_bits));
+        let plaintexts = Vec::from_iter(states.map(|states| match lead {
+            Lead::Simulated(_) => states,
+            _ => states.map(|state| self.round.before_free_round(state)),
+        }));
+        Ok(oracle.query_pairs(&plaintexts)?.into_iter().enumerate().map(sample).collect())
     }
 }
 
