@@ -11,7 +11,7 @@ use rand::RngExt;
 use serde::{Deserialize, Serialize};
 
 use super::plaintexts::{Plaintexts, Purpose};
-use super::{Distinguisher, Keying, Player, Target};
+use super::{Distinguisher, Keying, Player, Region, Target};
 use crate::ciphers::block::Block;
 use crate::ciphers::oracle::Oracle;
 use crate::{Job, Progress, Rate, Result, Rng};
@@ -64,10 +64,15 @@ type Partners = Vec<[Block; 2]>;
 pub struct Game {
     /// With none, every guess is a coin toss.
     players: Vec<Player>,
+    /// What each player's scores are multiplied by.
+    weights: Vec<f32>,
     keying: Keying,
     oracle: Box<dyn Oracle>,
     plaintexts: Plaintexts,
-
+    /// If present, messages come from here instead.
+    region: Option<Region>,
+    /// Those drawn from the region so far.
+    messages: HashSet<Block>,
     rng: Rng,
     score: Score,
     progress: Progress,
@@ -88,7 +93,10 @@ impl Game {
     ) -> Self {
         let plaintexts = Plaintexts::new(target, Purpose::Testing, &mut rng);
         Self {
+            weights: vec![1.0; players.len()],
             players,
+            region: None,
+            messages: HashSet::default(),
             keying: target.keying,
             oracle,
             plaintexts,
@@ -96,6 +104,15 @@ impl Game {
             score: Score::default(),
             progress: Progress::new(trials),
         }
+    }
+
+    pub fn weighted(self, weights: Vec<f32>) -> Self {
+        Self { weights, ..self }
+    }
+
+    /// The region must have unqueried plaintexts to spare until the end of the game.
+    pub fn within(self, region: Option<Region>) -> Self {
+        Self { region, ..self }
     }
 
     pub fn score(&self) -> Score {
@@ -114,10 +131,14 @@ impl Game {
             .collect();
         let (challenges, partners) = self.ask(&messages)?;
         let mut scores = vec![[0.0; 2]; messages.len()];
-        for (player, partners) in self.players.iter().zip(&partners) {
+        for ((player, partners), weight) in self.players.iter().zip(&partners).zip(&self.weights) {
             let pairs = challenges.iter().zip(partners).map(|(&c, pair)| pair.map(|p| [c, p]));
             let logits = player.score(Vec::from_iter(pairs).as_flattened()).await?;
-            scores.as_flattened_mut().iter_mut().zip(logits).for_each(|(sum, logit)| *sum += logit);
+            scores
+                .as_flattened_mut()
+                .iter_mut()
+                .zip(logits)
+                .for_each(|(sum, logit)| *sum += weight * logit);
         }
         let guesses: Vec<usize> = scores.iter().map(|&scores| self.choose(scores)).collect();
         let won = self.oracle.guess(&guesses)?;
@@ -137,13 +158,23 @@ impl Game {
     }
 
     /// One that is new to the oracle, as are its partners. `used` holds those about to be sent.
+    ///
+    /// Training has been all over a region, so there a partner need only be no game's message.
     fn draw_message(&mut self, used: &mut HashSet<Block>) -> Block {
         loop {
-            let message = self.plaintexts.draw(&mut self.rng);
+            let message = match self.region {
+                Some(region) => region.draw(&mut self.rng),
+                None => self.plaintexts.draw(&mut self.rng),
+            };
+            let is_new = |block| !used.contains(&block) && !self.oracle.has_seen(block);
+            let may_be_partner = |block| match self.region {
+                Some(_) => !self.messages.contains(&block),
+                None => is_new(block),
+            };
             let partners = self.players.iter().map(|player| message ^ player.difference());
-            let needed = partners.chain([message]);
-            if !needed.clone().any(|block| used.contains(&block) || self.oracle.has_seen(block)) {
-                used.extend(needed);
+            if is_new(message) && partners.clone().all(may_be_partner) {
+                used.extend(partners.chain([message]));
+                self.messages.extend(self.region.and(Some(message)));
                 return message;
             }
         }
@@ -155,8 +186,8 @@ impl Game {
         self.keying.in_parts(self.oracle.as_mut(), messages, |oracle, messages| {
             challenges.extend(oracle.challenge(messages)?);
             for (player, partners) in self.players.iter().zip(&mut partners) {
-                let plaintexts = messages.iter().flatten().map(|m| m ^ player.difference());
-                partners.extend(oracle.query(&Vec::from_iter(plaintexts))?.as_chunks().0);
+                let plaintexts = messages.iter().map(|pair| pair.map(|m| m ^ player.difference()));
+                partners.extend(oracle.query_pairs(&Vec::from_iter(plaintexts))?);
             }
             Ok(())
         })?;

@@ -1,5 +1,6 @@
 //! One binary for all of these, because each would otherwise compile its own copy of the networks.
 
+mod bias;
 mod block_ciphers;
 mod classical;
 mod crack;

@@ -10,6 +10,7 @@ pub mod score;
 pub mod search;
 pub mod sweep;
 pub mod table;
+mod team;
 pub mod train;
 
 use anyhow::Result;

@@ -23,18 +23,19 @@ impl SharedOracle {
 
     /// The same oracle, with a count of queries that starts now.
     pub fn lend(&self) -> Box<dyn Oracle> {
-        Box::new(self.preparing(self.prepare.clone()))
+        Box::new(self.preparing(identity))
     }
 
     /// If `cipher`'s first round is free: the rest of the cipher, and this oracle as one for that.
     pub fn past_free_round(&self, cipher: Reduced) -> Option<(Reduced, Self)> {
         let round = cipher.spec.last_round.as_ref().filter(|round| round.ladder.is_some())?;
-        let undo_first_round = |plaintext| (round.undo)(plaintext, 0, 1);
-        Some((round.remainder(cipher)?, self.preparing(Rc::new(undo_first_round))))
+        Some((round.remainder(cipher)?, self.preparing(|state| round.before_free_round(state))))
     }
 
-    fn preparing(&self, prepare: Rc<dyn Fn(Block) -> Block>) -> Self {
-        let earlier_queries = self.oracle.borrow().queries();
+    /// This oracle, asked about whatever `change` makes of each plaintext.
+    pub fn preparing(&self, change: impl Fn(Block) -> Block + 'static) -> Self {
+        let (earlier_queries, prepare) = (self.oracle.borrow().queries(), self.prepare.clone());
+        let prepare = Rc::new(move |plaintext| prepare(change(plaintext)));
         Self { oracle: self.oracle.clone(), prepare, earlier_queries }
     }
 }

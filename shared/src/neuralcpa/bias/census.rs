@@ -1,8 +1,10 @@
 //! How often each bit of a cipher's [features](crate::ciphers::block::Features) is set.
 
+use crate::Rng;
 use crate::ciphers::block::{Block, Reduced};
-use crate::ciphers::oracle::Oracle;
-use crate::{Result, Rng};
+
+/// In standard errors. It is high because a search makes thousands of tries.
+const SIGNIFICANT: f64 = 5.0;
 
 /// Calls `visit` with the features of each pair, as bytes.
 pub fn each_pair(cipher: Reduced, pairs: &[[Block; 2]], mut visit: impl FnMut(&[u8])) {
@@ -20,23 +22,6 @@ pub fn each_pair(cipher: Reduced, pairs: &[[Block; 2]], mut visit: impl FnMut(&[
 
 pub fn random_pairs(cipher: Reduced, count: usize, rng: &mut Rng) -> Vec<[Block; 2]> {
     (0..count).map(|_| [(); 2].map(|()| cipher.spec.random_block(rng))).collect()
-}
-
-/// `count` pairs for each difference. They share their first halves, which halves the queries.
-pub fn related(
-    cipher: Reduced,
-    oracle: &mut dyn Oracle,
-    differences: &[Block],
-    count: usize,
-    rng: &mut Rng,
-) -> Result<Vec<Vec<[Block; 2]>>> {
-    let firsts = Vec::from_iter((0..count).map(|_| cipher.spec.random_block(rng)));
-    let shifted = |difference: Block| firsts.iter().map(move |first| first ^ difference);
-    let plaintexts = Vec::from_iter([0].iter().chain(differences).copied().flat_map(shifted));
-    let ciphertexts = oracle.query(&plaintexts)?;
-    let (firsts, seconds) = ciphertexts.split_at(count);
-    let pair_up = |seconds: &[Block]| firsts.iter().zip(seconds).map(|(&a, &b)| [a, b]).collect();
-    Ok(seconds.chunks(count).map(pair_up).collect())
 }
 
 pub struct Census {
@@ -67,6 +52,16 @@ impl Census {
     /// Of unrelated pairs, which takes no queries.
     pub fn baseline(cipher: Reduced, rng: &mut Rng) -> Self {
         Self::of(cipher, &random_pairs(cipher, 1 << 19, rng))
+    }
+
+    /// The sum over bits of their squared bias, in units of their variance, less what sampling
+    /// adds; and whether that is more than chance.
+    pub fn score(&self, baseline: &Self) -> (f64, bool) {
+        let squares = Vec::from_iter(self.surprises(baseline).flatten().map(|z| z * z));
+        let excess = squares.iter().sum::<f64>() - squares.len() as f64;
+        let is_significant = excess > 2.0 * SIGNIFICANT * (2.0 * squares.len() as f64).sqrt()
+            || squares.iter().any(|&square| square > (SIGNIFICANT + 1.0).powi(2));
+        (excess / self.pairs, is_significant)
     }
 
     /// How many standard errors each bit lies from the baseline, or none for one that never varies.

@@ -8,9 +8,10 @@ use std::iter::once;
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 
-use super::census::{Census, related};
+use super::census::Census;
 use crate::ciphers::block::{Block, Reduced};
 use crate::ciphers::oracle::Oracle;
+use crate::neuralcpa::Region;
 use crate::{Job, Progress, Result, Rng};
 
 const LEVELS: usize = 6;
@@ -21,8 +22,6 @@ const CHILDREN: usize = 96;
 const PAIRS: usize = 1024;
 /// For the last ranking.
 const MANY_PAIRS: usize = 32_768;
-/// In standard errors. It is high because thousands of differences are tried.
-const SIGNIFICANT: f64 = 5.0;
 
 /// What may be asked of an oracle.
 #[derive(Clone, Copy, PartialEq)]
@@ -77,6 +76,11 @@ impl DifferenceSearch {
         self.population.iter().map(|scored| scored.difference).collect()
     }
 
+    /// Whether the best difference so far scores more than chance.
+    pub fn has_found(&self) -> bool {
+        self.population.first().is_some_and(|best| best.is_significant)
+    }
+
     pub fn queries(&self) -> u64 {
         self.oracle.queries()
     }
@@ -96,8 +100,8 @@ impl DifferenceSearch {
                 self.oracle.rekey()?;
                 self.oracle.set_rounds(rounds)?;
             }
-            let batch =
-                related(cipher, self.oracle.as_mut(), differences, PAIRS_PER_KEY, &mut self.rng)?;
+            let (region, oracle) = (Region::everywhere(cipher.spec), self.oracle.as_mut());
+            let batch = region.related(oracle, differences, PAIRS_PER_KEY, &mut self.rng)?;
             samples.iter_mut().zip(batch).for_each(|(sample, batch)| sample.extend(batch));
         }
 
@@ -105,12 +109,8 @@ impl DifferenceSearch {
         let fresh = || (cipher, Census::baseline(cipher, &mut self.rng));
         let (_, baseline) = self.baseline.get_or_insert_with(fresh);
         let score = |(&difference, sample): (&Block, Vec<_>)| {
-            let census = Census::of(cipher, &sample);
-            let squares = Vec::from_iter(census.surprises(baseline).flatten().map(|z| z * z));
-            let excess = squares.iter().sum::<f64>() - squares.len() as f64;
-            let is_significant = excess > 2.0 * SIGNIFICANT * (2.0 * squares.len() as f64).sqrt()
-                || squares.iter().any(|&square| square > (SIGNIFICANT + 1.0).powi(2));
-            Scored { difference, score: excess / census.pairs, is_significant }
+            let (score, is_significant) = Census::of(cipher, &sample).score(baseline);
+            Scored { difference, score, is_significant }
         };
         Ok(differences.iter().zip(samples).map(score).collect())
     }
@@ -130,7 +130,7 @@ impl DifferenceSearch {
     fn breed(&mut self) -> Vec<Block> {
         let mut children = Vec::new();
         // With nothing significant to breed from, children would be chosen by noise.
-        if self.population[0].is_significant {
+        if self.has_found() {
             children.extend((0..CHILDREN).map(|_| self.child()));
             children.retain(|&child| self.population.iter().all(|p| p.difference != child));
         }
