@@ -15,7 +15,7 @@ async function assertAccessible(page) {
   );
 }
 
-for (const view of ["decrypt", "game", "recover", "results"]) {
+for (const view of ["decrypt", "game", "recover", "crack", "results"]) {
   test(`the ${view} view is accessible in light and dark, and fits a phone`, async (t) => {
     const page = await open(t, { view });
     await finished(page);

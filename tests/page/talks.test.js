@@ -101,7 +101,7 @@ test("a slide does no work before it is shown, or after", async (t) => {
 });
 
 test("every embed fits a 16:9 slide", async (t) => {
-  for (const view of ["decrypt", "game", "recover", "results"]) {
+  for (const view of ["decrypt", "game", "recover", "crack", "results"]) {
     const page = await open(t, { view, embed: 1, paused: 0 }, SLIDE);
     await finished(page);
     const size = await page.evaluate(() => [document.body.scrollWidth, document.body.scrollHeight]);

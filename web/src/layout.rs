@@ -6,8 +6,9 @@ use super::link::View;
 use super::share::Share;
 use super::stage::use_stage;
 
-const TABS: [(View, &str); 4] = [
+const TABS: [(View, &str); 5] = [
     (View::Decrypt, "Decrypt"),
+    (View::Crack, "Crack"),
     (View::Game, "Game"),
     (View::Recover, "Recover"),
     (View::Results, "Results"),

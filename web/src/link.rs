@@ -19,6 +19,9 @@ pub struct Link {
     pub rounds: Option<usize>,
     pub key: Option<String>,
     pub text: Option<String>,
+    /// What is known of a ciphertext's message: some letters, and a word.
+    pub pins: Option<String>,
+    pub word: Option<String>,
     pub model: Option<Model>,
     /// A second model, which reads the same message.
     pub beside: Option<Model>,
@@ -42,6 +45,7 @@ pub enum View {
     Decrypt,
     Game,
     Recover,
+    Crack,
     Results,
 }
 
@@ -122,7 +126,7 @@ impl Link {
 
     /// All that may enter the address bar unasked, since browsers keep and sync what is there.
     pub fn without_secrets(self) -> Self {
-        Self { key: None, text: None, ..self }
+        Self { key: None, text: None, pins: None, word: None, ..self }
     }
 
     /// Another view, with the settings that apply to all.

@@ -1,5 +1,6 @@
 //! The page: a link goes in, and a view of it comes out.
 
+mod crack;
 mod decrypt;
 mod game;
 mod host;
@@ -45,6 +46,7 @@ fn App() -> impl IntoView {
                 Ok(View::Decrypt) => decrypt::DecryptView().into_any(),
                 Ok(View::Game) => game::GameView().into_any(),
                 Ok(View::Recover) => recover::RecoverView().into_any(),
+                Ok(View::Crack) => crack::CrackView().into_any(),
                 Ok(View::Results) => results::ResultsView().into_any(),
                 Err(problem) => {
                     stage.status.set(Status::Failed(problem));

@@ -2,14 +2,16 @@
 
 use cipherlens_core::selfcheck;
 use futures::FutureExt;
-use futures::future::{LocalBoxFuture, Shared};
+use futures::future::{LocalBoxFuture, Shared, try_join};
 use js_sys::Date;
 use leptos::prelude::*;
 
 use super::Client;
-use super::assets::gpu_kind;
+use super::assets::{gpu_kind, load_asset};
 use crate::link::Backend;
 use cipherlens_worker::protocol::{Problem, Reply, Request, Result};
+
+pub const ENGLISH: &str = "english.safetensors";
 
 type Lazy<T> = Shared<LocalBoxFuture<'static, T>>;
 
@@ -29,6 +31,7 @@ struct Workers {
     cpu: Lazy<Result<Client>>,
     gpu: Lazy<Result<Client>>,
     gpu_is_faster: Lazy<bool>,
+    cpu_with_english: Lazy<Result<Client>>,
 }
 
 impl Engine {
@@ -37,6 +40,7 @@ impl Engine {
         let gpu = start_checked_gpu(cpu.clone()).boxed_local().shared();
         let race = race(cpu.clone(), gpu.clone()).map(|won| won == Ok(true));
         Self(StoredValue::new_local(Workers {
+            cpu_with_english: teach_english(cpu.clone()).boxed_local().shared(),
             cpu,
             gpu,
             gpu_is_faster: race.boxed_local().shared(),
@@ -45,13 +49,18 @@ impl Engine {
 
     /// The CPU stands in wherever WebGPU does not work, and the page says so.
     pub async fn choose(self, asked: Option<Backend>, work: Work) -> Result<Client> {
-        let Workers { cpu, gpu, gpu_is_faster } = self.0.get_value();
+        let Workers { cpu, gpu, gpu_is_faster, .. } = self.0.get_value();
         let wants_gpu = match asked {
             Some(backend) => backend == Backend::WebGpu,
             None if work == Work::Glance => gpu_kind().await == "hardware",
             None => gpu_is_faster.peek() == Some(&true),
         };
         if wants_gpu && let Ok(client) = gpu.await { Ok(client) } else { cpu.await }
+    }
+
+    /// For `crack`, which has nothing for a GPU to do. Its model is large, so it is loaded once.
+    pub async fn cpu_with_english(self) -> Result<Client> {
+        self.0.get_value().cpu_with_english.await
     }
 
     /// Called once a result is on screen, so that WebGPU's large download delays nothing.
@@ -62,6 +71,12 @@ impl Engine {
     pub fn why_no_gpu(self) -> Option<Problem> {
         self.0.with_value(|workers| workers.gpu.peek()?.clone().err())
     }
+}
+
+async fn teach_english(cpu: Lazy<Result<Client>>) -> Result<Client> {
+    let (client, weights) = try_join(cpu, load_asset(ENGLISH)).await?;
+    client.call(Request::KeepEnglish { weights: weights.into() }).await?;
+    Ok(client)
 }
 
 async fn start_checked_gpu(cpu: Lazy<Result<Client>>) -> Result<Client> {

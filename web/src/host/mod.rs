@@ -10,7 +10,7 @@ mod visibility;
 pub use assets::{asset_names, load_asset, load_json, saved_link};
 pub use clicker::{Beats, follow_clicker};
 pub use client::Client;
-pub use engine::{Engine, Work};
+pub use engine::{ENGLISH, Engine, Work};
 pub use standalone::{program_assets, save_as_one_file};
 pub use visibility::visibility;
 

@@ -1,12 +1,16 @@
 //! A worker: it answers the page's requests one at a time, on one backend.
 
+mod crack;
 mod decrypt;
 mod game;
 pub mod protocol;
 mod reader;
 mod recover;
 
+use std::rc::Rc;
+
 use burn::tensor::backend::AutodiffBackend;
+use cipherlens_core::crack::Language;
 use cipherlens_core::{Processor, selfcheck};
 use futures::StreamExt;
 use futures::channel::mpsc;
@@ -30,7 +34,7 @@ pub fn serve<B: AutodiffBackend>(
 
     wasm_bindgen_futures::spawn_local(async move {
         let (device, processor) = open_device.await;
-        let mut worker = Worker::<B> { device, processor, session: Session::Idle };
+        let mut worker = Worker::<B> { device, processor, english: None, session: Session::Idle };
         while let Some(request) = requests.next().await {
             post(&worker.answer(request).await.unwrap_or_else(Reply::Failed));
         }
@@ -40,6 +44,7 @@ pub fn serve<B: AutodiffBackend>(
 struct Worker<B: AutodiffBackend> {
     device: B::Device,
     processor: Processor,
+    english: Option<Rc<Language>>,
     session: Session<B>,
 }
 
@@ -49,6 +54,7 @@ enum Session<B: AutodiffBackend> {
     Warmup(Box<game::Warmup>),
     Game(Box<game::Tournament>),
     Recover(Box<recover::Session>),
+    Crack(Box<crack::Session>),
 }
 
 impl<B: AutodiffBackend> Worker<B> {
@@ -91,6 +97,18 @@ impl<B: AutodiffBackend> Worker<B> {
             }
             (Request::ShowRecover { step, ciphertext }, Session::Recover(session)) => {
                 Reply::Recover(session.show(step, &ciphertext).await?)
+            }
+            (Request::KeepEnglish { weights }, _) => {
+                self.english = Some(crack::load_language(&weights)?);
+                Reply::EnglishKept
+            }
+            (Request::StartCrack(setup), _) => {
+                let session = crack::Session::start(setup, self.english.clone())?;
+                self.session = Session::Crack(Box::new(session));
+                Reply::CrackStarted
+            }
+            (Request::ShowCrack { step }, Session::Crack(session)) => {
+                Reply::Crack(session.show(step).await?)
             }
             _ => return Err(Problem::out_of_turn()),
         })

@@ -3,6 +3,7 @@
 //! The page asks for each picture when it wants it, and the worker answers in order and then
 //! rests. So pausing is not asking, and scrubbing is asking for an earlier step.
 
+pub mod crack;
 pub mod decrypt;
 pub mod game;
 pub mod recover;
@@ -31,6 +32,13 @@ pub enum Request {
         step: u32,
         ciphertext: String,
     },
+    KeepEnglish {
+        weights: ByteBuf,
+    },
+    StartCrack(crack::Setup),
+    ShowCrack {
+        step: u32,
+    },
 }
 
 #[derive(Serialize, Deserialize)]
@@ -50,6 +58,9 @@ pub enum Reply {
     Game(game::Frame),
     RecoverStarted,
     Recover(recover::Frame),
+    EnglishKept,
+    CrackStarted,
+    Crack(crack::Frame),
     Failed(Problem),
     /// The worker has panicked, and will answer nothing more.
     Crashed(Problem),
