@@ -21,7 +21,7 @@ test("the program reads a message with its own models, and bash completes its co
     source completions/cipherlens.bash
     COMP_WORDS=(cipherlens reco) COMP_CWORD=1; _cipherlens cipherlens reco cipherlens; echo "$COMPREPLY"`;
   assert.equal(
-    execFileSync("bash", ["-ec", script], { cwd: program, env: {}, encoding: "utf8" }),
+    execFileSync("bash", ["--norc", "-ec", script], { cwd: program, env: {}, encoding: "utf8" }),
     "Attack at dawn\nrecover\n",
   );
 });
