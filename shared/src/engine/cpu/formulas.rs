@@ -98,7 +98,7 @@ impl Rows<'_> {
                 });
                 sum(plain, [&gradient], [norm.shift], sums, |(), gradient| gradient);
                 sum(plain, [first, second], [norm.gain], sums, |(), [logit, label]| {
-                    [label.abs() * (relu(-label * logit) + (-logit.abs()).exp().ln_1p())]
+                    [label.abs() * (at_least(-label * logit, 0.0) + (-logit.abs()).exp().ln_1p())]
                 });
                 gradient
             }
@@ -119,11 +119,6 @@ impl Rows<'_> {
         };
         (0..self.grid.channels).map(channel).collect()
     }
-}
-
-#[inline(always)]
-pub fn relu(value: f32) -> f32 {
-    at_least(value, 0.0)
 }
 
 /// Unlike `max`, it keeps a NaN, and is one instruction.

@@ -20,7 +20,7 @@ pub fn forward(
     [input, addend]: [&[Row]; 2],
 ) -> Vec<Row> {
     let (lines, channels) = (parameters.as_chunks().0, product.output.channels);
-    let mut output = Vec::with_capacity(product.output.rows());
+    let (mut output, mut terms) = (Vec::with_capacity(product.output.rows()), Vec::new());
     for position in 0..product.output.positions {
         let biases = &parameters[bias.start + output.len() % bias.grid.channels..][..channels];
         output.extend(biases.iter().map(|&bias| [bias; LANES]));
@@ -28,23 +28,31 @@ pub fn forward(
         for first in (0..product.width).step_by(ROWS_AT_ONCE) {
             let count = ROWS_AT_ONCE.min(product.width - first);
             for (group, sums) in output.chunks_mut(LANES).enumerate() {
-                let terms = (0..product.taps).filter_map(|tap| {
+                terms.clear();
+                terms.extend((0..product.taps).filter_map(|tap| {
                     let rows = &input[product.row(position, tap)? + first..][..count];
                     Some((&lines[product.line(position, tap, group) + first..], rows))
-                });
-                multiply::<true>(simd, terms, sums);
+                }));
+                multiply::<true>(simd, terms.iter().copied(), sums);
             }
         }
         if relu {
-            for value in output.as_flattened_mut() {
-                *value = super::formulas::relu(*value);
-            }
+            rectify(simd, output);
         }
     }
     for (value, addend) in output.as_flattened_mut().iter_mut().zip(addend.as_flattened()) {
         *value += addend;
     }
     output
+}
+
+/// Spelled out in SIMD, since a wasm build would branch on each number.
+#[inline(always)]
+fn rectify<S: Simd>(simd: S, rows: &mut [Row]) {
+    let zero = simd.splat_f32s(0.0);
+    for vector in S::as_mut_simd_f32s(rows.as_flattened_mut()).0 {
+        *vector = simd.select_f32s(simd.less_than_f32s(*vector, zero), zero, *vector);
+    }
 }
 
 #[inline(always)]
