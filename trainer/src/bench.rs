@@ -73,7 +73,8 @@ pub async fn run(Arguments { names, seconds }: Arguments, context: &Context) -> 
     for &name in if names.is_empty() { Name::value_variants() } else { &names } {
         let measured = bench.measure(name).await?;
         let label = format!("{name:?}").to_lowercase();
-        let line = |(part, rate)| [label.clone(), format!("{part}"), format!("{rate:.0} a second")];
+        let line =
+            |(&part, rate)| [label.clone(), String::from(part), format!("{rate:.0} a second")];
         lines.extend(measured.iter().map(line));
         rates.insert(name, measured);
     }
