@@ -122,7 +122,7 @@ def beside_subbreaker(_device: str) -> Iterator[Row]:
     random.seed(SEED)
     for length in LENGTHS:
         # On a short text, subbreaker can run through all of its 10,000 restarts.
-        cases = draw(substitution, length, 10 if length <= 64 else 100)
+        cases = draw(substitution, length, {32: 30, 64: 10}.get(length, 100))
         solvers = {
             "With spaces": [ours(case) for case in cases],
             "Without": [ours(case) for case in unspaced(cases)],
