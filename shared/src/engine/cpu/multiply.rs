@@ -12,12 +12,8 @@ pub type Term<'a> = (&'a [Row], &'a [Row]);
 /// For each term, adds `factors[k][n] * rows[k]` to `sums[n]` if `TRANSPOSED`, and otherwise
 /// `factors[n][k] * rows[k]`.
 #[inline(always)]
-pub fn multiply<'a, const TRANSPOSED: bool>(
-    simd: impl Simd,
-    terms: impl Iterator<Item = Term<'a>> + Clone,
-    sums: &mut [Row],
-) {
-    let mut product = Product::<_, _, TRANSPOSED> { simd, terms, sums, done: 0 };
+pub fn multiply<const TRANSPOSED: bool>(simd: impl Simd, terms: &[Term], sums: &mut [Row]) {
+    let mut product = Product::<_, TRANSPOSED> { simd, terms, sums, done: 0 };
     // As many rows as the registers hold, then fewer for the rest.
     match const_lanes(simd) {
         16 => {
@@ -43,16 +39,14 @@ const fn const_lanes<S: Simd>(_: S) -> usize {
     S::F32_LANES
 }
 
-struct Product<'a, S, T, const TRANSPOSED: bool> {
+struct Product<'a, S, const TRANSPOSED: bool> {
     simd: S,
-    terms: T,
+    terms: &'a [Term<'a>],
     sums: &'a mut [Row],
     done: usize,
 }
 
-impl<'a, S: Simd, T: Iterator<Item = Term<'a>> + Clone, const TRANSPOSED: bool>
-    Product<'_, S, T, TRANSPOSED>
-{
+impl<S: Simd, const TRANSPOSED: bool> Product<'_, S, TRANSPOSED> {
     #[inline(always)]
     fn blocks<const ROWS: usize, const VECTORS: usize>(&mut self) {
         let simd = self.simd;
@@ -61,7 +55,7 @@ impl<'a, S: Simd, T: Iterator<Item = Term<'a>> + Clone, const TRANSPOSED: bool>
             for n in 0..ROWS {
                 sums[n] = cast(block[n]);
             }
-            for (factors, rows) in self.terms.clone() {
+            for &(factors, rows) in self.terms {
                 if TRANSPOSED {
                     for (factors, row) in factors.iter().zip(rows) {
                         let factors = &factors[self.done..][..ROWS];

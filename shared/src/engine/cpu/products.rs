@@ -33,7 +33,7 @@ pub fn forward(
                     let rows = &input[product.row(position, tap)? + first..][..count];
                     Some((&lines[product.line(position, tap, group) + first..], rows))
                 }));
-                multiply::<true>(simd, terms.iter().copied(), sums);
+                multiply::<true>(simd, &terms, sums);
             }
         }
         if relu {
@@ -73,7 +73,7 @@ pub fn backward(
             let weights = lines[tap * groups * channels..].chunks(channels);
             terms.extend(weights.zip(rows.unwrap_or_default().chunks(LANES)));
         }
-        multiply::<false>(simd, terms.iter().copied(), sums);
+        multiply::<false>(simd, &terms, sums);
     }
     output
 }
@@ -106,7 +106,7 @@ pub fn weight_gradient(
                     Some((rows, &turned[position * groups + group][..]))
                 }));
                 let sums = &mut lines[product.line(first, tap, group)..][..product.width];
-                multiply::<false>(simd, terms.iter().copied(), sums);
+                multiply::<false>(simd, &terms, sums);
             }
         }
     }
