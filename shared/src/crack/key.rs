@@ -87,6 +87,13 @@ pub struct Shape {
     pub period: usize,
 }
 
+impl Shape {
+    /// Which letter of the key reads the puzzle's letter at `place`.
+    pub fn phase(self, puzzle: &Puzzle, place: usize) -> usize {
+        (puzzle.clock(self.stepping)[place] % self.period as u32) as usize
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Key {
     /// Letter x is written as ax + b. It keeps the inverse too.
@@ -133,10 +140,8 @@ impl Key {
                 places.map(|place| reads[usize::from(puzzle.letters[place])]).collect()
             }
             Self::Repeating(shape, key) => {
-                let clock = puzzle.clock(shape.stepping);
                 let read = |place: usize| {
-                    let phase = clock[place] % shape.period as u32;
-                    shape.family.read(puzzle.letters[place], key[phase as usize])
+                    shape.family.read(puzzle.letters[place], key[shape.phase(puzzle, place)])
                 };
                 places.map(read).collect()
             }

@@ -20,15 +20,19 @@ impl Grams {
     /// All spaces, as before a text.
     pub const START: usize = Self::LEN - 1;
 
+    pub fn of(symbols: &[u8]) -> usize {
+        symbols.iter().fold(0, |gram, &symbol| gram * SYMBOLS + usize::from(symbol))
+    }
+
     pub fn shift(gram: usize, symbol: u8) -> usize {
         gram % (Self::LEN / SYMBOLS) * SYMBOLS + usize::from(symbol)
     }
 
     /// The gram that ends at each of `symbols`.
     pub fn along(symbols: impl IntoIterator<Item = u8>) -> impl Iterator<Item = usize> {
-        symbols.into_iter().scan([usize::from(SPACE); ORDER], |recent, symbol| {
-            *recent = [recent[1], recent[2], recent[3], symbol.into()];
-            Some(recent.iter().fold(0, |gram, symbol| gram * SYMBOLS + symbol))
+        symbols.into_iter().scan([SPACE; ORDER], |recent, symbol| {
+            *recent = [recent[1], recent[2], recent[3], symbol];
+            Some(Self::of(recent))
         })
     }
 

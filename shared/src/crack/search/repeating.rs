@@ -7,7 +7,7 @@ use crate::Rng;
 use crate::crack::LONGEST_KEY;
 use crate::crack::hints::Partial;
 use crate::crack::key::{Family, Key, Shape};
-use crate::crack::language::{Cost, Grams, NAT, ORDER, SPACE, SYMBOLS};
+use crate::crack::language::{Cost, Grams, NAT, ORDER, SPACE};
 use crate::text::{ALPHABET, LETTERS, Letter};
 
 /// Enough letters for each of a key's, and the fewest that could tell anything.
@@ -75,7 +75,7 @@ fn soft_minimum(column: &Column) -> Cost {
 impl Prospect {
     fn new(shape: Shape, scene: Scene) -> Option<Self> {
         let Scene { language, puzzle, layout, clues } = scene;
-        let phase = |place: usize| puzzle.clock(shape.stepping)[place] as usize % shape.period;
+        let phase = |place| shape.phase(puzzle, place);
         let costs = ALPHABET.map(|letter| language.letter_cost(letter));
         let by_cipher_letter = ALPHABET
             .map(|cipher| ALPHABET.map(|key| costs[usize::from(shape.family.read(cipher, key))]));
@@ -146,8 +146,7 @@ impl Striped {
         for (at, place) in
             opening.iter().enumerate().filter_map(|(at, place)| Some((at, (*place)?)))
         {
-            let phase = scene.puzzle.clock(shape.stepping)[place] as usize % shape.period;
-            cells[phase].push((at, scene.puzzle.letters[place]));
+            cells[shape.phase(scene.puzzle, place)].push((at, scene.puzzle.letters[place]));
         }
         let windows = |cells: &Vec<(usize, Letter)>| {
             let around =
@@ -168,10 +167,7 @@ impl Striped {
     }
 
     fn cost_around(&self, phase: usize, model: &Grams) -> Cost {
-        let gram = |&start: &usize| {
-            let window = &self.symbols[start..start + ORDER];
-            window.iter().fold(0, |gram, &symbol| gram * SYMBOLS + usize::from(symbol))
-        };
+        let gram = |&start: &usize| Grams::of(&self.symbols[start..start + ORDER]);
         self.windows[phase].iter().map(gram).map(|gram| model.cost(gram)).sum()
     }
 }
