@@ -2,11 +2,10 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { pathToFileURL } from "node:url";
 import { file, json, output, root } from "../cli/support.js";
-import { finished, launch, press, shows, text } from "./support.js";
+import { finished, launch, shows, text } from "./support.js";
 
-const { open, tab } = await launch();
+const { open, playSavedCopy } = await launch();
 const passage = readFileSync(join(root, "shared/data/passage.txt"), "utf8");
 const MESSAGE = `<b>${passage.slice(0, 640)}`;
 const substituted = (message) => output("encrypt substitution --key mbqpxtwzoscjfnykdvehlgauri", message);
@@ -81,14 +80,7 @@ test("as a slide it waits for the clicker, and reveals the key last", async (t) 
 test("saved as one file, it takes its English along", async (t) => {
   const page = await crack(t, { text: "Wkh vhfuhw lv vdih" });
   await finished(page);
-  await press(page, "Share");
-  const [download] = await Promise.all([page.waitForEvent("download"), press(page, "Save this demo")]);
-  await download.saveAs(file("crack.html"));
-
-  const saved = await tab(t, { offline: true });
-  await saved.goto(pathToFileURL(file("crack.html")).href);
-  await press(saved, "Play");
-  await finished(saved);
+  const saved = await playSavedCopy(t, page);
   assert.equal(await text(saved, "#result"), "The secret is safe");
 });
 

@@ -5,9 +5,10 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { resolve } from "node:path";
 import { after } from "node:test";
+import { pathToFileURL } from "node:url";
 import { chromium } from "playwright-core";
 import sirv from "sirv";
-import { root } from "../cli/support.js";
+import { file, root } from "../cli/support.js";
 
 /** A software GPU can be very slow. */
 export const PATIENCE = Number(process.env.PATIENCE_MS ?? 240_000);
@@ -48,7 +49,19 @@ export async function launch(...args) {
     await page.goto(link(fields));
     return page;
   };
-  return { tab, open };
+  /** Saves the demo in `page` as one file, and plays that to its end from disk, with no network. */
+  const playSavedCopy = async (t, page) => {
+    await press(page, "Share");
+    const [download] = await Promise.all([page.waitForEvent("download"), press(page, "Save this demo")]);
+    await download.saveAs(file("demo.html"));
+
+    const saved = await tab(t, { offline: true });
+    await saved.goto(pathToFileURL(file("demo.html")).href);
+    await press(saved, "Play");
+    await finished(saved);
+    return saved;
+  };
+  return { tab, open, playSavedCopy };
 }
 
 export const link = (fields) => `${site}#${new URLSearchParams(fields)}`;

@@ -1,10 +1,9 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { pathToFileURL } from "node:url";
 import { file } from "../cli/support.js";
 import { finished, launch, link, picture, press, serve, shows, text } from "./support.js";
 
-const { open, tab } = await launch();
+const { open, tab, playSavedCopy } = await launch();
 const SECRETS = { key: "walnut", text: "The password is in the second drawer." };
 const SLIDE = { viewport: { width: 1280, height: 720 } };
 
@@ -112,13 +111,6 @@ test("every embed fits a 16:9 slide", async (t) => {
 test("a demo saved as one file runs from disk with no network", async (t) => {
   const page = await open(t, SECRETS);
   await finished(page);
-  await press(page, "Share");
-  const [download] = await Promise.all([page.waitForEvent("download"), press(page, "Save this demo")]);
-  await download.saveAs(file("demo.html"));
-
-  const saved = await tab(t, { offline: true });
-  await saved.goto(pathToFileURL(file("demo.html")).href);
-  await press(saved, "Play");
-  await finished(saved);
+  const saved = await playSavedCopy(t, page);
   assert.equal(await text(saved, "#result"), SECRETS.text);
 });
