@@ -39,6 +39,7 @@ mod error;
 mod job;
 mod random;
 mod rate;
+mod simd;
 mod tensors;
 mod threads;
 

@@ -5,6 +5,7 @@ use pulp::bytemuck::cast;
 
 use super::Row;
 use crate::engine::LANES;
+use crate::simd::multiply_add;
 
 /// Factors, and the rows that they scale.
 pub type Term<'a> = (&'a [Row], &'a [Row]);
@@ -89,11 +90,6 @@ fn add_scaled<S: Simd, const VECTORS: usize>(
 ) {
     let (factor, row) = (simd.splat_f32s(factor), cast::<_, [S::f32s; VECTORS]>(*row));
     for (sum, vector) in sums.iter_mut().zip(row) {
-        *sum = if cfg!(target_family = "wasm") {
-            // wasm has no fused multiply-add, and pulp would imitate one exactly.
-            simd.add_f32s(simd.mul_f32s(factor, vector), *sum)
-        } else {
-            simd.mul_add_e_f32s(factor, vector, *sum)
-        };
+        *sum = multiply_add(simd, factor, vector, *sum);
     }
 }

@@ -1,14 +1,14 @@
 //! The paper's generator alone, on one batch of random rows, for timing it.
 
-use burn::module::{AutodiffModule, Module};
+use burn::module::AutodiffModule;
 use burn::optim::AdamConfig;
 use rand::RngExt;
 
+use super::chain::Trainable;
 use super::columns::Columns;
-use super::generator::Generator;
+use super::generator::{Frozen, Generator};
 use super::layers::Maker;
 use super::loss::cross_entropy;
-use super::norm::Trainable;
 use super::rows::Row;
 use super::{BATCH, Method, Precision, Settings};
 use crate::tensors::download_loss;
@@ -22,6 +22,8 @@ const TARGETS: [usize; BATCH] = [0; BATCH];
 
 pub struct Drill<B: Trainable> {
     generator: Learner<B, Generator<B>>,
+    /// As it started.
+    frozen: Frozen<B::InnerBackend>,
     rows: [Row; BATCH],
     learning_rate: f64,
     device: B::Device,
@@ -34,6 +36,7 @@ impl<B: Trainable> Drill<B> {
         let maker = &mut Maker { rng, device, precision: Precision::Full };
         let generator = Generator::new(&settings, DOMAINS, None, maker);
         Self {
+            frozen: Frozen::new(generator.valid()),
             generator: Learner::new(generator, &AdamConfig::new()),
             rows,
             learning_rate: settings.learning_rate,
@@ -50,8 +53,6 @@ impl<B: Trainable> Drill<B> {
     }
 
     pub async fn translate(&self) -> Result<Vec<(Letter, f32)>> {
-        let generator = self.generator.network.valid();
-        let given = Columns::of_rows(&self.rows, &generator.devices()[0]);
-        generator.likeliest(&given, &TARGETS).await
+        self.frozen.translate(&self.rows, TARGETS[0]).await
     }
 }

@@ -1,16 +1,17 @@
-//! The embeddings and the generator. Every convolution has width 1, so positions meet only in the
-//! norms' mean and variance: those are all that the generator has to tell the source cipher by.
+//! The embeddings and the generator.
 
 use std::iter;
 
 use burn::module::{ModuleMapper, Param};
 use burn::prelude::*;
-use burn::tensor::activation::{relu, softmax};
+use burn::tensor::activation::softmax;
 
+use super::chain::{Chain, Trainable};
 use super::columns::Columns;
-use super::layers::{Bias, Linear, Maker, indices, one_hot};
-use super::norm::{self, Fused, Norm, Then, Trainable};
-use super::{Method, Settings, Size};
+use super::layers::{Maker, indices, one_hot};
+use super::network::Network;
+use super::rows::Row;
+use super::{Method, Settings};
 use crate::Result;
 use crate::tensors::download;
 use crate::text::{LETTERS, Letter};
@@ -43,79 +44,6 @@ impl<B: Backend> Embedding<B> {
             self.positions.val().select(0, positions),
         ];
         Tensor::cat(halves, 1).reshape([rows, columns, 2 * size])
-    }
-}
-
-#[derive(Module, Debug)]
-struct Layer<B: Backend> {
-    linear: Linear<B>,
-    norm: Norm<B>,
-}
-
-#[derive(Module, Debug)]
-struct Network<B: Backend> {
-    widening: Vec<Layer<B>>,
-    blocks: Vec<[Layer<B>; 2]>,
-    output: Layer<B>,
-}
-
-/// The gain and shift with which each kind of norm starts.
-struct Start {
-    usual: [f32; 2],
-    end_of_block: [f32; 2],
-    output: [f32; 2],
-}
-
-impl Start {
-    const PYTORCH: Self = Self { usual: [1.0, 0.0], end_of_block: [1.0, 0.0], output: [1.0, 0.0] };
-
-    /// Blocks that begin by changing nothing, and logits that begin clear of the last ReLU, behind
-    /// which a wrong letter would get no gradient.
-    const QUICK: Self = Self { end_of_block: [0.0, 0.0], output: [1.0, 8.0], ..Self::PYTORCH };
-}
-
-impl<B: Backend> Network<B> {
-    fn new(inputs: usize, positions: usize, settings: &Settings, maker: &mut Maker<B>) -> Self {
-        let Size { width, blocks, .. } = settings.size;
-        let (halvings, start) = match settings.method {
-            Method::Published => (3, Start::PYTORCH),
-            Method::CipherGan => (2, Start::PYTORCH),
-            Method::Tuned { .. } | Method::Pix2Pix { .. } => (3, Start::QUICK),
-        };
-        let mut layer = |shape: [usize; 2], bias, start| Layer {
-            linear: Linear::new(shape, bias, maker),
-            norm: Norm::new([positions, shape[1]], start, maker.device),
-        };
-        let widths =
-            Vec::from_iter(iter::once(inputs).chain((0..=halvings).rev().map(|n| width >> n)));
-        Self {
-            widening: widths
-                .array_windows()
-                .map(|&shape| layer(shape, Bias::With, start.usual))
-                .collect(),
-            blocks: iter::repeat_n([start.usual, start.end_of_block], blocks)
-                .map(|starts| starts.map(|start| layer([width; 2], Bias::Without, start)))
-                .collect(),
-            output: layer([width, LETTERS], Bias::With, start.output),
-        }
-    }
-
-    fn forward(
-        &self,
-        mut x: Tensor<B, 3>,
-        shares: Option<&Tensor<B, 3>>,
-        fused: Fused<B>,
-    ) -> Tensor<B, 3> {
-        let through = |Layer { linear, norm }: &Layer<B>, input, then| {
-            norm.normalise(linear.forward(input), shares, then, fused)
-        };
-        for layer in &self.widening {
-            x = through(layer, x, Then::Relu);
-        }
-        for [first, second] in &self.blocks {
-            x = relu(through(second, through(first, x.clone(), Then::Relu), Then::Nothing) + x);
-        }
-        through(&self.output, x, Then::Relu)
     }
 }
 
@@ -153,7 +81,8 @@ impl<B: Backend> Generator<B> {
         }
     }
 
-    fn run(&self, input: &Columns<B>, targets: &[usize], fused: Fused<B>) -> Tensor<B, 3> {
+    /// What a network is given, and which of them it is.
+    fn embed(&self, input: &Columns<B>, targets: &[usize]) -> (Tensor<B, 3>, usize) {
         let mut x = self.embedding.forward(input);
         if self.labels > 0 {
             let [rows, columns, _] = x.dims();
@@ -161,18 +90,7 @@ impl<B: Backend> Generator<B> {
             let labels = one_hot(labels, self.labels, &x.device());
             x = Tensor::cat(vec![x, labels.reshape([rows, columns, self.labels])], 2);
         }
-        let network = if self.networks.len() > 1 { targets[0] } else { 0 };
-        self.networks[network].forward(x, input.shares.as_ref(), fused)
-    }
-
-    /// Goes [`forward`](Self::forward) with no gradient, and gives the likeliest letter of each
-    /// column, and its chance.
-    pub async fn likeliest(
-        &self,
-        input: &Columns<B>,
-        targets: &[usize],
-    ) -> Result<Vec<(Letter, f32)>> {
-        likeliest(&input.holding(softmax(self.run(input, targets, norm::untracked), 2))).await
+        (x, if self.networks.len() > 1 { targets[0] } else { 0 })
     }
 
     /// The same function in the paper's shapes, with tied weights copied to every position.
@@ -182,9 +100,7 @@ impl<B: Backend> Generator<B> {
 
     /// The multiply-adds of the convolutions, for one row in one direction.
     pub fn macs(&self) -> usize {
-        let Network { widening, blocks, output } = &self.networks[0];
-        let layers = widening.iter().chain(blocks.as_flattened()).chain([output]);
-        ROW * layers.map(|layer| layer.linear.macs()).sum::<usize>()
+        ROW * self.networks[0].macs()
     }
 }
 
@@ -192,12 +108,39 @@ impl<B: Trainable> Generator<B> {
     /// `[row, column, letter]`, given each row's target domain and never its source. CipherGAN's
     /// rows must all have the same target.
     pub fn logits(&self, input: &Columns<B>, targets: &[usize]) -> Tensor<B, 3> {
-        self.run(input, targets, B::fused_norm)
+        let (embedded, network) = self.embed(input, targets);
+        self.networks[network].tracked(embedded, input.shares.as_ref())
     }
 
     /// The chances of each letter, in the columns of `input`.
     pub fn forward(&self, input: &Columns<B>, targets: &[usize]) -> Columns<B> {
         input.holding(softmax(self.logits(input, targets), 2))
+    }
+}
+
+/// A generator that has stopped learning, so that its weights need laying out only once.
+pub struct Frozen<B: Backend> {
+    pub generator: Generator<B>,
+    /// For each network, on the CPU.
+    chains: Vec<Chain>,
+}
+
+impl<B: Backend> Frozen<B> {
+    pub fn new(generator: Generator<B>) -> Self {
+        let links = generator.networks.iter().filter_map(|network| network.links(ROW));
+        Self { chains: links.map(|links| Chain::new(&links)).collect(), generator }
+    }
+
+    /// The likeliest letter in the domain `target` for each of the rows' own, and its chance.
+    pub async fn translate(&self, rows: &[Row], target: usize) -> Result<Vec<(Letter, f32)>> {
+        let device = &self.generator.embedding.letters.device();
+        let given = Columns::of_rows(rows, device);
+        let (embedded, network) = self.generator.embed(&given, &vec![target; rows.len()]);
+        let logits = match self.chains.get(network) {
+            Some(chain) => Tensor::from_data(chain.run(&embedded.into_data(), None), device),
+            None => self.generator.networks[network].forward(embedded, None),
+        };
+        likeliest(&given.holding(softmax(logits, 2))).await
     }
 }
 

@@ -32,10 +32,10 @@ pub enum Bias {
 #[derive(Module, Debug)]
 pub struct Linear<B: Backend> {
     /// `[input, output]`
-    weight: Param<Tensor<B, 2>>,
-    bias: Option<Param<Tensor<B, 2>>>,
+    pub weight: Param<Tensor<B, 2>>,
+    pub bias: Option<Param<Tensor<B, 2>>>,
     #[module(skip)]
-    precision: Precision,
+    pub precision: Precision,
 }
 
 impl<B: Backend> Linear<B> {

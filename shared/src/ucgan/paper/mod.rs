@@ -3,6 +3,7 @@
 //! All of them read rows of exactly [`ROW`](super::ROW) letters, and share their layers and one
 //! [`Training`] loop. A [`Method`] says which losses that loop descends.
 
+mod chain;
 mod columns;
 mod data;
 mod discriminator;
@@ -12,6 +13,7 @@ mod generator;
 mod layers;
 mod loss;
 mod methods;
+mod network;
 mod norm;
 #[cfg(test)]
 mod parity;
@@ -21,9 +23,9 @@ mod training;
 mod translator;
 mod trigram_critic;
 
+pub use chain::Trainable;
 pub use drill::Drill;
 pub use figures::table_8;
-pub use norm::Trainable;
 pub use settings::{BATCH, Change, Method, Precision, Settings, Size, Way};
 pub use training::{Checkpoint, Losses, Training};
 pub use translator::{Cost, Translator};

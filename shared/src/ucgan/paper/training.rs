@@ -9,6 +9,7 @@ use burn::tensor::DType;
 use rand::{RngExt, SeedableRng};
 use serde::{Deserialize, Serialize};
 
+use super::chain::Trainable;
 use super::data::Data;
 use super::discriminator::Discriminator;
 use super::generator::Generator;
@@ -16,7 +17,6 @@ use super::layers::Maker;
 use super::methods::ciphergan::{self, Pool};
 use super::methods::tuned::Tuned;
 use super::methods::{Judges, Turn, pix2pix, published};
-use super::norm::Trainable;
 use super::trigram_critic::TrigramCritic;
 use super::{Change, Method, Precision, Settings, Translator, Way};
 use crate::tensors::download_loss;

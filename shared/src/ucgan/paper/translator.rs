@@ -2,10 +2,9 @@
 
 use burn::prelude::*;
 
-use super::columns::Columns;
 use super::data::common_period;
 use super::discriminator::Discriminator;
-use super::generator::Generator;
+use super::generator::{Frozen, Generator};
 use super::layers::Maker;
 use super::rows::{Row, cut};
 use super::{Change, Method, Precision, Settings, Way};
@@ -22,7 +21,7 @@ const BATCH: usize = 32;
 pub type Guess = (Letter, f32);
 
 pub struct Translator<B: Backend> {
-    generator: Generator<B>,
+    frozen: Frozen<B>,
     method: Method,
     /// Plaintext first.
     names: Vec<String>,
@@ -67,7 +66,7 @@ impl<B: Backend> Translator<B> {
         language: LetterModel,
     ) -> Self {
         let names = [PLAIN].into_iter().chain(ciphers).map(str::to_owned).collect();
-        Self { generator, method, names, period, language }
+        Self { frozen: Frozen::new(generator), method, names, period, language }
     }
 
     pub fn from_tensors(
@@ -108,7 +107,8 @@ impl<B: Backend> Translator<B> {
 
     /// Of all that the weights hold: in CipherGAN, the parameters of both generators.
     pub fn cost(&self) -> Cost {
-        Cost { parameters: self.generator.num_params(), macs: self.generator.macs() }
+        let generator = &self.frozen.generator;
+        Cost { parameters: generator.num_params(), macs: generator.macs() }
     }
 
     /// Rewrites each message in the domain `target`, one guess for each of its letters.
@@ -193,8 +193,7 @@ impl<B: Backend> Translator<B> {
     }
 
     async fn pass(&self, rows: &[Row], target: usize) -> Result<Vec<Guess>> {
-        let given = Columns::of_rows(rows, &self.generator.devices()[0]);
-        let guesses = self.generator.likeliest(&given, &vec![target; rows.len()]).await?;
+        let guesses = self.frozen.translate(rows, target).await?;
         if guesses.iter().all(|(_, chance)| chance.is_finite()) {
             Ok(guesses)
         } else {

@@ -7,12 +7,12 @@ pub mod tuned;
 
 use burn::prelude::*;
 
+use super::chain::Trainable;
 use super::columns::Columns;
 use super::data::Data;
 use super::discriminator::Discriminator;
 use super::generator::Generator;
 use super::loss::{Loss, Term, total};
-use super::norm::Trainable;
 use super::trigram_critic::TrigramCritic;
 use crate::Rng;
 use crate::ucgan::learner::Learner;

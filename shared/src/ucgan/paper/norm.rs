@@ -1,33 +1,16 @@
-//! Layer norm, as tensor operations for any device, and as one operation for the CPU.
-
-mod fused;
-mod tracked;
+//! Layer norm, as tensor operations.
 
 use burn::module::Param;
 use burn::prelude::*;
-use burn::tensor::activation::relu;
 
-pub use self::fused::untracked;
-pub use self::tracked::Trainable;
-
-const EPSILON: f32 = 1e-5;
-
-/// What follows a norm.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Then {
-    Relu,
-    Nothing,
-}
-
-/// [`untracked`], or where a gradient is wanted, [`Trainable::fused_norm`].
-pub type Fused<B> = fn(&Norm<B>, Tensor<B, 3>, Option<&Tensor<B, 3>>, Then) -> Tensor<B, 3>;
+pub const EPSILON: f32 = 1e-5;
 
 /// Layer normalisation over all of a row's positions and channels at once.
 #[derive(Module, Debug)]
 pub struct Norm<B: Backend> {
     /// `[position, channel]`, or `[1, channel]` while positions are tied.
-    gain: Param<Tensor<B, 2>>,
-    shift: Param<Tensor<B, 2>>,
+    pub gain: Param<Tensor<B, 2>>,
+    pub shift: Param<Tensor<B, 2>>,
 }
 
 /// Rows brought to mean 0 and variance 1.
@@ -57,22 +40,6 @@ impl<B: Backend> Norm<B> {
     pub fn forward(&self, input: &Standardised<B>) -> Tensor<B, 3> {
         let output = self.fold(input.values.clone()) * self.fold(self.gain.val());
         (output + self.fold(self.shift.val())).reshape(input.values.dims())
-    }
-
-    /// Standardises and then goes [`forward`](Self::forward).
-    pub fn normalise(
-        &self,
-        input: Tensor<B, 3>,
-        shares: Option<&Tensor<B, 3>>,
-        then: Then,
-        fused: Fused<B>,
-    ) -> Tensor<B, 3> {
-        // Only on the CPU can a tensor's numbers be had without a copy or a wait.
-        if B::name(&input.device()).contains("flex") {
-            return fused(self, input, shares, then);
-        }
-        let output = self.forward(&Standardised::new(input, shares));
-        if then == Then::Relu { relu(output) } else { output }
     }
 
     /// Carries a gradient from the output to what `input` was made of.

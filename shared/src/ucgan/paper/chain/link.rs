@@ -1,0 +1,125 @@
+//! One layer's work on one row: a product, a layer norm and a ReLU, and their gradients.
+
+use std::iter;
+
+use wide::f32x16;
+
+use super::matrix::Matrix;
+use super::product::Factors;
+use crate::ucgan::paper::norm::EPSILON;
+
+/// A layer's parameters, or their gradients. All but the weights are `[position, channel]`.
+#[derive(Debug)]
+pub struct Link<T = Matrix> {
+    /// `[input, output]`
+    pub weight: T,
+    pub bias: Option<T>,
+    pub gain: T,
+    pub shift: T,
+    /// If so, the previous layer's input is added before the ReLU.
+    pub ends_block: bool,
+}
+
+impl<T> Link<T> {
+    pub fn map<U>(&self, change: impl Fn(&T) -> U) -> Link<U> {
+        Link {
+            weight: change(&self.weight),
+            bias: self.bias.as_ref().map(&change),
+            gain: change(&self.gain),
+            shift: change(&self.shift),
+            ends_block: self.ends_block,
+        }
+    }
+
+    pub fn parts(&self) -> impl Iterator<Item = &T> {
+        iter::once(&self.weight).chain(&self.bias).chain([&self.gain, &self.shift])
+    }
+}
+
+/// A row brought to mean 0 and variance 1.
+#[derive(Debug)]
+pub struct Standardised {
+    values: Matrix,
+    /// One over the deviation that it had.
+    scale: f32,
+}
+
+/// One row's terms of the gradients of a layer's parameters.
+pub struct Terms {
+    input: Factors,
+    product: Factors,
+    gain: Matrix,
+    /// Which is also the gradient of what a block adds.
+    pub shift: Matrix,
+}
+
+impl Link {
+    /// `weights` says how much one number at each position counts in the mean and the variance.
+    pub fn forward(
+        &self,
+        input: &Factors,
+        addend: Option<&Matrix>,
+        weights: &[f32],
+    ) -> (Standardised, Matrix) {
+        let zeros = || Matrix::zeros(self.gain.rows, self.gain.columns);
+        let mut values = input.times(&self.weight, self.bias.clone().unwrap_or_else(zeros));
+        let mean = Matrix::sum([&values], |row, [value]| value * weights[row]);
+        values.update([], |_, value, []| value - mean);
+        let variance = Matrix::sum([&values], |row, [value]| value * value * weights[row]);
+        let scale = (variance + EPSILON).sqrt().recip();
+        values.update([], |_, value, []| value * scale);
+
+        let mut output = addend.cloned().unwrap_or_else(zeros);
+        output.update([&values, &self.gain, &self.shift], |_, addend, [value, gain, shift]| {
+            let sum = value * gain + shift + addend;
+            // Unlike `max`, this keeps a NaN.
+            sum & !sum.simd_lt(f32x16::ZERO)
+        });
+        (Standardised { values, scale }, output)
+    }
+
+    /// From the gradient of the output.
+    pub fn backward(
+        &self,
+        mut gradient: Matrix,
+        [input, output]: [&Matrix; 2],
+        Standardised { values, scale }: &Standardised,
+        weights: &[f32],
+    ) -> Terms {
+        gradient.update([output], |_, gradient, [output]| gradient & output.simd_gt(f32x16::ZERO));
+        let [mut gain, mut product] = [values.clone(), self.gain.clone()];
+        gain.update([&gradient], |_, value, [gradient]| value * gradient);
+        product.update([&gradient], |_, gain, [gradient]| gain * gradient);
+        let plain = Matrix::sum([&product], |_, [gradient]| gradient);
+        let along = Matrix::sum([&product, values], |_, [gradient, value]| gradient * value);
+        product.update([values], |row, gradient, [value]| {
+            (gradient - (value * along + plain) * weights[row]) * *scale
+        });
+        let (input, product) = (Factors::new(input.transposed()), Factors::new(product));
+        Terms { input, product, gain, shift: gradient }
+    }
+
+    /// Of its parameters, over a batch.
+    pub fn gradients(&self, rows: &[&Terms]) -> Self {
+        let total = |term: fn(&Terms) -> &Matrix| {
+            Matrix::total(&Vec::from_iter(rows.iter().copied().map(term)))
+        };
+        Self {
+            weight: Matrix::in_parts(self.weight.rows, self.weight.columns, |part| {
+                rows.iter().for_each(|row| row.input.add_to(part, &row.product.matrix));
+            }),
+            bias: self.bias.as_ref().map(|_| total(|row| &row.product.matrix)),
+            gain: total(|row| &row.gain),
+            shift: total(|row| &row.shift),
+            ends_block: self.ends_block,
+        }
+    }
+}
+
+impl Terms {
+    /// Given the weights transposed, and what reached the input by another way.
+    pub fn input_gradient(&self, turned: &Matrix, bypass: Option<Matrix>) -> Matrix {
+        let zeros = || Matrix::zeros(self.gain.rows, turned.columns);
+        self.product.times(turned, bypass.unwrap_or_else(zeros))
+    }
+}
