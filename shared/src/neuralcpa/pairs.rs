@@ -1,7 +1,5 @@
 //! Labelled ciphertext pairs, bought from an oracle.
 
-use std::hint::select_unpredictable;
-
 use rand::RngExt;
 
 use super::plaintexts::{Plaintexts, Purpose};
@@ -63,28 +61,22 @@ impl Pairs {
         let mut coins = vec![0; count];
         self.rng.fill(&mut coins[..]);
         let related = Vec::from_iter(coins.into_iter().map(|coin: u8| coin & 1 == 1));
-        Ok(self.buy(&related)?.into_iter().zip(related).collect())
+        self.buy(&related, |pair, is_related| (pair, is_related))
     }
 
     pub fn related(&mut self, count: usize) -> Result<Vec<[Block; 2]>> {
-        self.buy(&vec![true; count])
+        self.buy(&vec![true; count], |pair, _| pair)
     }
 
-    fn buy(&mut self, related: &[bool]) -> Result<Vec<[Block; 2]>> {
-        // A copy of each stays in registers. A spare plaintext costs less than a branch on a coin.
-        let (mut source, mut rng, difference) =
-            (self.plaintexts, self.rng.clone(), self.target.difference);
-        let mut pairs = vec![[0; 2]; related.len()];
-        for (pair, &related) in pairs.iter_mut().zip(related) {
-            let (first, other) = (source.draw(&mut rng), source.draw(&mut rng));
-            *pair = [first, select_unpredictable(related, first ^ difference, other)];
-        }
-        (self.plaintexts, self.rng) = (source, rng);
-        let mut ciphertexts = Vec::with_capacity(related.len());
+    fn buy<T>(&mut self, related: &[bool], item: impl Fn([Block; 2], bool) -> T) -> Result<Vec<T>> {
+        let pairs = self.plaintexts.pairs(related, &mut self.rng);
+        let mut items = Vec::with_capacity(related.len());
         self.target.keying.in_parts(self.oracle.as_mut(), &pairs, |oracle, part| {
-            ciphertexts.extend_from_slice(oracle.query(part.as_flattened())?.as_chunks().0);
+            let ciphertexts = oracle.query(part.as_flattened())?;
+            let labelled = ciphertexts.as_chunks().0.iter().zip(&related[items.len()..]);
+            items.extend(labelled.map(|(&pair, &is_related)| item(pair, is_related)));
             Ok(())
         })?;
-        Ok(ciphertexts)
+        Ok(items)
     }
 }

@@ -90,16 +90,33 @@ fn inverse_sub_and_shift(state: Block) -> Block {
 }
 
 /// A column is a word, whose four bytes are doubled at once.
-#[inline(always)]
+const fn mix_column(column: u32) -> u32 {
+    let below = column.rotate_left(8);
+    let sum = column ^ below;
+    let doubled = (sum & 0x7f7f_7f7f) << 1 ^ ((sum >> 7 & 0x0101_0101) * 0x1b);
+    doubled ^ below ^ sum.rotate_left(16)
+}
+
 fn mix_columns(state: Block) -> Block {
-    let columns = split::<u32, 4>(state);
-    join::<u32, 4>(from_fn(|index| {
-        let column = columns[index];
-        let below = column.rotate_left(8);
-        let sum = column ^ below;
-        let doubled = (sum & 0x7f7f_7f7f) << 1 ^ ((sum >> 7 & 0x0101_0101) * 0x1b);
-        doubled ^ below ^ sum.rotate_left(16)
-    }))
+    join(split::<u32, 4>(state).map(mix_column))
+}
+
+/// For each row and byte, what SubBytes and MixColumns make of a column that holds nothing else.
+static MIXED: [[u32; 256]; 4] = {
+    let (mut table, mut i) = ([[0; 256]; 4], 0);
+    while i < 1024 {
+        table[i / 256][i % 256] = mix_column((SBOX[i % 256] as u32) << (24 - i / 256 * 8));
+        i += 1;
+    }
+    table
+};
+
+/// All of a round but its key.
+#[inline(always)]
+fn round(state: Block) -> Block {
+    let bytes = state.to_be_bytes();
+    let term = |i: usize| MIXED[i % 4][usize::from(bytes[5 * i % 16])];
+    join::<u32, 4>(from_fn(|c| term(4 * c) ^ term(4 * c + 1) ^ term(4 * c + 2) ^ term(4 * c + 3)))
 }
 
 /// MixColumns has order four.
@@ -120,11 +137,10 @@ fn features([a, b]: [Block; 2], _rounds: usize, words: &mut [u64]) {
 impl BlockCipher for Aes {
     fn encrypt(&self, blocks: &mut [Block]) {
         let last = self.keys.len() - 1;
-        map_blocks(blocks, |state| sub_and_shift(state ^ self.keys[0]));
-        for key in &self.keys[1..last] {
-            map_blocks(blocks, |state| sub_and_shift(mix_columns(state) ^ key));
+        for block in blocks {
+            let mixed = self.keys[1..last].iter().fold(*block ^ self.keys[0], |s, k| round(s) ^ k);
+            *block = sub_and_shift(mixed) ^ self.keys[last];
         }
-        map_blocks(blocks, |state| state ^ self.keys[last]);
     }
 
     fn decrypt(&self, blocks: &mut [Block]) {

@@ -7,7 +7,7 @@
 use std::array::from_fn;
 
 use super::notation::block_from_bytes;
-use super::word::{join, map_blocks, split, swap_endianness, xor};
+use super::word::{run_between, split, swap_endianness, xor};
 use super::{Block, BlockCipher, Features, Keystream, Spec};
 
 pub static CHACHA20: Spec = Spec {
@@ -27,6 +27,7 @@ pub static CHACHA20: Spec = Spec {
 const FULL_ROUNDS: usize = 20;
 
 type Row = [u32; 4];
+type State = [u32; 16];
 
 struct ChaCha {
     constant_and_key: [Row; 3],
@@ -40,22 +41,25 @@ impl ChaCha {
     }
 
     fn keystream(&self, input: Block) -> Keystream {
-        let state = self.output(input);
-        from_fn(|i| state.as_flattened()[i / 4].to_le_bytes()[i % 4])
+        let initial = self.state(row(input));
+        let state = self.slants().fold(initial, |state, &is_diagonal| round(state, is_diagonal));
+        let output = self.feed_forward(state, initial);
+        from_fn(|i| output[i / 4].to_le_bytes()[i % 4])
     }
 
     #[inline(always)]
-    fn output(&self, input: Block) -> [Row; 4] {
-        let [a, b, c] = self.constant_and_key;
-        let initial = [a, b, c, row(input)];
-        let mut state = initial;
-        for index in 0..self.rounds {
-            state = if index % 2 == 0 { round::<0>(state) } else { round::<1>(state) };
-        }
-        if self.rounds == FULL_ROUNDS {
-            state = from_fn(|r| from_fn(|c| state[r][c].wrapping_add(initial[r][c])));
-        }
-        state
+    fn state(&self, input: Row) -> State {
+        from_fn(|i| if i < 12 { self.constant_and_key[i / 4][i % 4] } else { input[i - 12] })
+    }
+
+    /// Whether each round is a diagonal one.
+    fn slants(&self) -> impl Iterator<Item = &bool> + Clone {
+        [false, true].iter().cycle().take(self.rounds)
+    }
+
+    #[inline(always)]
+    fn feed_forward<const N: usize>(&self, state: State, initial: [u32; N]) -> [u32; N] {
+        from_fn(|i| state[i].wrapping_add(if self.rounds == FULL_ROUNDS { initial[i] } else { 0 }))
     }
 }
 
@@ -63,17 +67,20 @@ fn row(block: Block) -> Row {
     split(swap_endianness(block))
 }
 
-/// Works down the columns with a slant of 0, and the diagonals with 1.
 #[inline(always)]
-fn round<const SLANT: usize>(mut state: [Row; 4]) -> [Row; 4] {
-    for start in 0..4 {
-        let column = |row: usize| (start + SLANT * row) % 4;
-        let words = quarter_round(from_fn(|row| state[row][column(row)]));
-        (0..4).for_each(|row| state[row][column(row)] = words[row]);
-    }
-    state
+fn round(state: State, is_diagonal: bool) -> State {
+    if is_diagonal { slanted::<1>(state) } else { slanted::<0>(state) }
 }
 
+#[inline(always)]
+fn slanted<const SLANT: usize>(state: State) -> State {
+    let quarter = |start: usize| from_fn(|row| state[4 * row + (start + SLANT * row) % 4]);
+    let [a, b, c, d] = [quarter(0), quarter(1), quarter(2), quarter(3)];
+    let quarters = [quarter_round(a), quarter_round(b), quarter_round(c), quarter_round(d)];
+    from_fn(|i| quarters[(i % 4 + 4 - SLANT * (i / 4)) % 4][i / 4])
+}
+
+#[inline(always)]
 fn quarter_round([mut a, mut b, mut c, mut d]: Row) -> Row {
     for (turn_d, turn_b) in [(16, 12), (8, 7)] {
         a = a.wrapping_add(b);
@@ -96,10 +103,14 @@ fn features(pair: [Block; 2], _rounds: usize, words: &mut [u64]) {
 
 impl BlockCipher for ChaCha {
     fn encrypt(&self, blocks: &mut [Block]) {
-        map_blocks(
+        run_between(
             blocks,
             #[inline(always)]
-            |input| swap_endianness(join(self.output(input)[0])),
+            |input: Row| self.state(input.map(u32::swap_bytes)),
+            self.slants(),
+            round,
+            #[inline(always)]
+            |state| self.feed_forward(state, self.constant_and_key[0]).map(u32::swap_bytes),
         );
     }
 

@@ -5,7 +5,7 @@
 use std::array::from_fn;
 use std::iter::successors;
 
-use super::word::{join, map_blocks, run_rounds, split, xor};
+use super::word::{join, run_between, split, xor};
 use super::{Block, BlockCipher, Features, LastRound, RoundKey, Spec};
 
 pub static HIGHT: Spec = Spec {
@@ -124,16 +124,14 @@ fn features(pair: [Block; 2], _rounds: usize, words: &mut [u64]) {
 
 impl BlockCipher for Hight {
     fn encrypt(&self, blocks: &mut [Block]) {
-        let add = u8::wrapping_add;
-        map_blocks(blocks, |p| join(whiten(split(p), self.first_whitening, add)));
-        run_rounds(blocks, self.sk.iter(), round);
-        map_blocks(blocks, |x| join(whiten(unrotate(split(x)), self.last_whitening, add)));
+        let enter = |p| whiten(p, self.first_whitening, u8::wrapping_add);
+        let leave = |x| whiten(unrotate(x), self.last_whitening, u8::wrapping_add);
+        run_between(blocks, enter, self.sk.iter(), round, leave);
     }
 
     fn decrypt(&self, blocks: &mut [Block]) {
-        let subtract = u8::wrapping_sub;
-        map_blocks(blocks, |c| join(rotate(whiten(split(c), self.last_whitening, subtract))));
-        run_rounds(blocks, self.sk.iter().rev(), unround);
-        map_blocks(blocks, |x| join(whiten(split(x), self.first_whitening, subtract)));
+        let enter = |c| rotate(whiten(c, self.last_whitening, u8::wrapping_sub));
+        let leave = |x| whiten(x, self.first_whitening, u8::wrapping_sub);
+        run_between(blocks, enter, self.sk.iter().rev(), unround, leave);
     }
 }

@@ -21,6 +21,7 @@ use rand::RngExt;
 use serde::{Deserialize, Serialize};
 
 pub use self::analysis::{Differential, Features, Ladder, LastRound, RoundKey};
+pub(crate) use self::word::Word;
 use super::{Cipher, CipherError};
 use crate::Rng;
 

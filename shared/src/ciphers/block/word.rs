@@ -4,12 +4,13 @@ use std::array::from_fn;
 use std::convert::identity;
 
 use num_traits::{AsPrimitive, PrimInt, WrappingAdd, WrappingSub};
-use pulp::Arch;
+use pulp::bytemuck::{Pod, cast_slice_mut};
 
 use super::notation::block_from_bytes;
 use super::{Block, Key};
+use crate::simd::with_simd;
 
-pub trait Word: PrimInt + WrappingAdd + WrappingSub + AsPrimitive<u64> {
+pub trait Word: Pod + PrimInt + WrappingAdd + WrappingSub + AsPrimitive<u64> {
     const BITS: usize = 8 * size_of::<Self>();
 
     /// The low bits of `block`.
@@ -18,7 +19,7 @@ pub trait Word: PrimInt + WrappingAdd + WrappingSub + AsPrimitive<u64> {
 
 impl<W> Word for W
 where
-    W: PrimInt + WrappingAdd + WrappingSub + AsPrimitive<u64>,
+    W: Pod + PrimInt + WrappingAdd + WrappingSub + AsPrimitive<u64>,
     Block: AsPrimitive<W>,
 {
     fn truncate(block: Block) -> Self {
@@ -60,22 +61,12 @@ pub fn key_from_words<W: Word>(words: impl Iterator<Item = W>) -> Key {
 
 pub fn map_blocks(blocks: &mut [Block], step: impl Fn(Block) -> Block) {
     with_simd(
-        blocks,
         #[inline(always)]
-        |blocks| {
+        || {
             for block in blocks {
                 *block = step(*block);
             }
         },
-    );
-}
-
-/// Only code that is inlined here is compiled for this machine's widest instructions. The closure
-/// consumes `work`, since one that could be called again would be reached through a shim.
-fn with_simd(blocks: &mut [Block], work: impl FnOnce(&mut [Block])) {
-    Arch::new().dispatch(
-        #[inline(always)]
-        || work(blocks),
     );
 }
 
@@ -88,40 +79,53 @@ pub fn run_rounds<'k, W: Word, K: Copy + 'k, const N: usize>(
     run_between(blocks, identity, keys, round, identity);
 }
 
-/// The same, with a step before the first round and one after the last.
-pub fn run_between<'k, W: Word, K: Copy + 'k, const N: usize>(
+/// The same, with a step from a block's words to the state, and one back after the last round.
+pub fn run_between<'k, W: Word, K: Copy + 'k, const N: usize, const STATE: usize>(
     blocks: &mut [Block],
-    enter: impl Fn([W; N]) -> [W; N],
+    enter: impl Fn([W; N]) -> [W; STATE],
     keys: impl Iterator<Item = &'k K> + Clone,
-    round: impl Fn([W; N], K) -> [W; N],
-    leave: impl Fn([W; N]) -> [W; N],
+    round: impl Fn([W; STATE], K) -> [W; STATE],
+    leave: impl Fn([W; STATE]) -> [W; N],
 ) {
     with_simd(
-        blocks,
         #[inline(always)]
-        |blocks| {
-            for blocks in blocks.chunks_mut(LANES) {
-                let mut lanes = Lanes([[W::zero(); LANES]; N]);
-                for (lane, &block) in blocks.iter().enumerate() {
-                    lanes.set(lane, split(block));
+        || {
+            let (mut lanes, mut spare) = (Lanes([[W::zero(); LANES]; STATE]), [Block::MIN; LANES]);
+            let (whole, rest) = blocks.as_chunks_mut::<LANES>();
+            spare[..rest.len()].copy_from_slice(rest);
+            for blocks in whole.iter_mut().chain((!rest.is_empty()).then_some(&mut spare)) {
+                // SIMD makes poor work of 128-bit numbers, so words are taken from where they lie.
+                let words: &mut [W] = cast_slice_mut(blocks);
+                for lane in 0..LANES {
+                    lanes.set(lane, enter(from_fn(|i| words[place::<W>(lane, N - 1 - i)])));
                 }
-                lanes.apply(&enter);
                 for &key in keys.clone() {
-                    lanes.apply(
-                        #[inline(always)]
-                        |words| round(words, key),
-                    );
+                    for lane in 0..LANES {
+                        lanes.set(lane, round(lanes.get(lane), key));
+                    }
                 }
-                lanes.apply(&leave);
-                for (lane, block) in blocks.iter_mut().enumerate() {
-                    *block = join(lanes.get(lane));
+                if N * W::BITS < 128 {
+                    words.fill(W::zero());
+                }
+                for lane in 0..LANES {
+                    for (i, word) in leave(lanes.get(lane)).into_iter().enumerate() {
+                        words[place::<W>(lane, N - 1 - i)] = word;
+                    }
                 }
             }
+            rest.copy_from_slice(&spare[..rest.len()]);
         },
     );
 }
 
 const LANES: usize = 64;
+
+/// Where in memory a block's word lies, counting its words from the lowest.
+#[inline(always)]
+fn place<W>(block: usize, word: usize) -> usize {
+    let words = size_of::<Block>() / size_of::<W>();
+    block * words + if cfg!(target_endian = "little") { word } else { words - 1 - word }
+}
 
 /// `[word, block]`
 struct Lanes<W, const N: usize>([[W; LANES]; N]);
@@ -134,13 +138,8 @@ impl<W: Word, const N: usize> Lanes<W, N> {
 
     #[inline(always)]
     fn set(&mut self, lane: usize, words: [W; N]) {
-        (0..N).for_each(|i| self.0[i][lane] = words[i]);
-    }
-
-    #[inline(always)]
-    fn apply(&mut self, step: impl Fn([W; N]) -> [W; N]) {
-        for lane in 0..LANES {
-            self.set(lane, step(self.get(lane)));
+        for (line, word) in self.0.iter_mut().zip(words) {
+            line[lane] = word;
         }
     }
 }
