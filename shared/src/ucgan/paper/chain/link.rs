@@ -36,11 +36,12 @@ impl<T> Link<T> {
     }
 }
 
-/// A row brought to mean 0 and variance 1.
+/// What a norm found of a row.
 #[derive(Debug)]
-pub struct Standardised {
-    values: Matrix,
-    /// One over the deviation that it had.
+pub struct Moments {
+    /// The row, less its mean.
+    centred: Matrix,
+    /// One over its deviation.
     scale: f32,
 }
 
@@ -60,43 +61,48 @@ impl Link {
         input: &Factors,
         addend: Option<&Matrix>,
         weights: &[f32],
-    ) -> (Standardised, Matrix) {
+    ) -> (Moments, Matrix) {
         let zeros = || Matrix::zeros(self.gain.rows, self.gain.columns);
-        let mut values = input.times(&self.weight, self.bias.clone().unwrap_or_else(zeros));
-        let mean = Matrix::sum([&values], |row, [value]| value * weights[row]);
-        values.update([], |_, value, []| value - mean);
-        let variance = Matrix::sum([&values], |row, [value]| value * value * weights[row]);
+        let product = input.times(&self.weight, self.bias.clone().unwrap_or_else(zeros));
+        let mean = Matrix::sum([&product], |row, [value]| value * weights[row]);
+        let centred = Matrix::of([&product], |_, [value]| value - mean);
+        drop(product);
+        let variance = Matrix::sum([&centred], |row, [value]| value * value * weights[row]);
         let scale = (variance + EPSILON).sqrt().recip();
-        values.update([], |_, value, []| value * scale);
 
-        let mut output = addend.cloned().unwrap_or_else(zeros);
-        output.update([&values, &self.gain, &self.shift], |_, addend, [value, gain, shift]| {
-            let sum = value * gain + shift + addend;
-            // Unlike `max`, this keeps a NaN.
-            sum & !sum.simd_lt(f32x16::ZERO)
-        });
-        (Standardised { values, scale }, output)
+        // Unlike `max`, this keeps a NaN.
+        let relu = |value: f32x16| value & !value.simd_lt(f32x16::ZERO);
+        let Self { gain, shift, .. } = self;
+        let output = match addend {
+            Some(addend) => {
+                Matrix::of([&centred, gain, shift, addend], |_, [x, gain, shift, y]| {
+                    relu(x * scale * gain + shift + y)
+                })
+            }
+            None => Matrix::of([&centred, gain, shift], |_, [x, gain, shift]| {
+                relu(x * scale * gain + shift)
+            }),
+        };
+        (Moments { centred, scale }, output)
     }
 
     /// From the gradient of the output.
     pub fn backward(
         &self,
-        mut gradient: Matrix,
+        gradient: &Matrix,
         [input, output]: [&Matrix; 2],
-        Standardised { values, scale }: &Standardised,
+        &Moments { ref centred, scale }: &Moments,
         weights: &[f32],
     ) -> Terms {
-        gradient.update([output], |_, gradient, [output]| gradient & output.simd_gt(f32x16::ZERO));
-        let [mut gain, mut product] = [values.clone(), self.gain.clone()];
-        gain.update([&gradient], |_, value, [gradient]| value * gradient);
-        product.update([&gradient], |_, gain, [gradient]| gain * gradient);
-        let plain = Matrix::sum([&product], |_, [gradient]| gradient);
-        let along = Matrix::sum([&product, values], |_, [gradient, value]| gradient * value);
-        product.update([values], |row, gradient, [value]| {
-            (gradient - (value * along + plain) * weights[row]) * *scale
+        let shift = Matrix::of([gradient, output], |_, [g, y]| g & y.simd_gt(f32x16::ZERO));
+        let gain = Matrix::of([&shift, centred], |_, [g, x]| g * x * scale);
+        let [plain, along] =
+            [&shift, &gain].map(|terms| Matrix::sum([terms, &self.gain], |_, [a, b]| a * b));
+        let product = Matrix::of([&shift, &self.gain, centred], |row, [g, gain, x]| {
+            (g * gain - (x * (scale * along) + plain) * weights[row]) * scale
         });
         let (input, product) = (Factors::new(input.transposed()), Factors::new(product));
-        Terms { input, product, gain, shift: gradient }
+        Terms { input, product, gain, shift }
     }
 
     /// Of its parameters, over a batch.

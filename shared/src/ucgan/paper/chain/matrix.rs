@@ -100,26 +100,31 @@ impl Matrix {
         turned
     }
 
-    /// Replaces its numbers by a formula of their row, themselves and their peers in `others`.
-    pub fn update<const N: usize>(
-        &mut self,
-        others: [&Self; N],
-        formula: impl Fn(usize, f32x16, [f32x16; N]) -> f32x16,
-    ) {
-        for (panel, lines) in self.lines.chunks_mut(self.rows).enumerate() {
-            let (others, width) = (others.map(|m| m.panel(panel)), self.columns - panel * PANEL);
-            for (row, line) in lines.iter_mut().enumerate() {
+    /// A formula of each row's index and the numbers at each of its places.
+    pub fn of<const N: usize>(
+        matrices: [&Self; N],
+        formula: impl Fn(usize, [f32x16; N]) -> f32x16,
+    ) -> Self {
+        let Self { rows, columns, .. } = *matrices[0];
+        let mut lines = Vec::with_capacity(matrices[0].lines.len());
+        for (panel, first) in (0..columns).step_by(PANEL).enumerate() {
+            let given = matrices.map(|matrix| matrix.panel(panel));
+            for row in 0..rows {
+                let mut line = ZEROS;
                 for (at, numbers) in line.iter_mut().enumerate() {
-                    *numbers = formula(row, *numbers, array::from_fn(|n| others[n][row][at]));
+                    *numbers = formula(row, array::from_fn(|n| given[n][row][at]));
                 }
-                if width < PANEL {
-                    spell_mut(line)[width..].fill(0.0);
-                }
+                lines.push(line);
+            }
+            if columns - first < PANEL {
+                let last = &mut lines[panel * rows..];
+                last.iter_mut().for_each(|line| spell_mut(line)[columns - first..].fill(0.0));
             }
         }
+        Self { rows, columns, lines }
     }
 
-    /// Of a formula of their row and their numbers, which must make zero of zeros.
+    /// Of such a formula, which must make zero of zeros.
     pub fn sum<const N: usize>(
         matrices: [&Self; N],
         formula: impl Fn(usize, [f32x16; N]) -> f32x16,

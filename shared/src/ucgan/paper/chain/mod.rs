@@ -9,7 +9,7 @@ mod tracked;
 use burn::prelude::*;
 
 pub use self::link::Link;
-use self::link::Standardised;
+use self::link::Moments;
 use self::matrix::Matrix;
 use self::product::Factors;
 pub use self::tracked::Trainable;
@@ -25,10 +25,18 @@ struct Trace {
     shares: Vec<f32>,
     /// Each layer's input, and then the last one's output.
     values: Vec<Factors>,
-    standardised: Vec<Standardised>,
+    moments: Vec<Moments>,
 }
 
 impl Trace {
+    fn pass(&mut self, link: &Link) {
+        let depth = self.values.len() - 1;
+        let addend = link.ends_block.then(|| &self.values[depth - 1].matrix);
+        let (moments, output) = link.forward(&self.values[depth], addend, &self.weights(link));
+        self.moments.push(moments);
+        self.values.push(Factors::new(output));
+    }
+
     fn weights(&self, link: &Link) -> Vec<f32> {
         self.shares.iter().map(|share| share / link.gain.columns as f32).collect()
     }
@@ -56,25 +64,30 @@ impl Chain {
     /// Over `[row, position, channel]`, where no gradient is wanted. `shares`, as
     /// `[row, position, 1]`, says how much each position counts in a norm, if not equally.
     pub fn run(&self, input: &TensorData, shares: Option<&TensorData>) -> TensorData {
-        let output = |(input, shares)| self.trace(input, shares).output().clone();
+        let output = |(row, shares)| {
+            let mut trace = self.trace(row, shares);
+            for link in &self.0 {
+                trace.pass(link);
+                // What is freed now is used again while it is still in the cache.
+                trace.moments.clear();
+                trace.values.drain(..trace.values.len() - 2);
+            }
+            trace.output().clone()
+        };
         join(map_in_parallel(rows_with_shares(input, shares), output).iter())
     }
 
     fn traces(&self, input: &TensorData, shares: Option<&TensorData>) -> Vec<Trace> {
-        map_in_parallel(rows_with_shares(input, shares), |(row, shares)| self.trace(row, shares))
+        map_in_parallel(rows_with_shares(input, shares), |(row, shares)| {
+            let mut trace = self.trace(row, shares);
+            self.0.iter().for_each(|link| trace.pass(link));
+            trace
+        })
     }
 
     fn trace(&self, input: &[f32], shares: Vec<f32>) -> Trace {
         let input = Factors::new(Matrix::new(input, self.0[0].weight.rows));
-        let mut trace = Trace { shares, values: vec![input], standardised: Vec::new() };
-        for (depth, link) in self.0.iter().enumerate() {
-            let addend = link.ends_block.then(|| &trace.values[depth - 1].matrix);
-            let (standardised, output) =
-                link.forward(&trace.values[depth], addend, &trace.weights(link));
-            trace.standardised.push(standardised);
-            trace.values.push(Factors::new(output));
-        }
-        trace
+        Trace { shares, values: vec![input], moments: Vec::new() }
     }
 
     /// From the output's gradient to the input's, and that of every part of every link in turn.
@@ -87,7 +100,7 @@ impl Chain {
             let done = map_in_parallel(work, |(trace, (gradient, bypass))| {
                 let ends = [depth, depth + 1].map(|at| &trace.values[at].matrix);
                 let terms =
-                    link.backward(gradient, ends, &trace.standardised[depth], &trace.weights(link));
+                    link.backward(&gradient, ends, &trace.moments[depth], &trace.weights(link));
                 (terms.input_gradient(&turned, bypass), terms)
             });
             found.push(link.gradients(&Vec::from_iter(done.iter().map(|(_, terms)| terms))));

@@ -1,6 +1,7 @@
 //! Matrix products that skip the zeros on the left. After a ReLU, that is about half of the work.
 
 use pulp::{Arch, Simd, WithSimd};
+use wide::bytemuck::{cast_slice, cast_slice_mut};
 use wide::f32x16;
 
 use super::matrix::{Line, Matrix, PANEL, Part, spell};
@@ -12,13 +13,17 @@ pub struct Factors {
     pub matrix: Matrix,
     /// For each line, a bit for each number that is not zero.
     masks: Vec<u64>,
+    /// Whether it has too few zeros to pay for taking its rows one at a time.
+    is_dense: bool,
 }
 
 impl Factors {
     pub fn new(matrix: Matrix) -> Self {
         let zeros = |numbers: &f32x16| u64::from(numbers.simd_eq(f32x16::ZERO).to_bitmask());
         let mask = |line: &Line| !line.iter().rfold(0, |mask, numbers| mask << 16 | zeros(numbers));
-        Self { masks: matrix.lines.iter().map(mask).collect(), matrix }
+        let masks = Vec::from_iter(matrix.lines.iter().map(mask));
+        let filled: usize = masks.iter().map(|mask| mask.count_ones() as usize).sum();
+        Self { is_dense: 4 * filled > 3 * matrix.rows * matrix.columns, masks, matrix }
     }
 
     /// Adds its product with `right` to `sums`.
@@ -48,35 +53,59 @@ impl WithSimd for Product<'_> {
 
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) {
-        // As many vectors of sums as stay in registers.
-        if S::F32_LANES < 16 { self.run::<S, 8>(simd) } else { self.run::<S, 4>(simd) }
-    }
-}
-
-impl Product<'_> {
-    #[inline(always)]
-    fn run<S: Simd, const VECTORS: usize>(self, simd: S) {
-        let Factors { matrix, masks } = self.left;
+        let Factors { matrix, masks, is_dense } = self.left;
         // A square of the right factor stays in the first-level cache for all the rows.
         for (panel, square) in self.right.chunks(PANEL).enumerate() {
             let start = panel * matrix.rows + self.first_row;
-            let left = matrix.lines[start..].iter().zip(&masks[start..]);
-            for (line, (factors, &mask)) in self.sums.iter_mut().zip(left) {
-                let shares = wide::bytemuck::cast_slice_mut::<_, [S::f32s; VECTORS]>(line);
-                for (share, kept) in shares.iter_mut().enumerate() {
-                    let (mut sums, mut mask) = (*kept, mask);
-                    while mask != 0 {
-                        let at = mask.trailing_zeros() as usize;
-                        mask &= mask - 1;
-                        let factor = simd.splat_f32s(spell(factors)[at]);
-                        let right = &S::as_simd_f32s(spell(&square[at])).0[share * VECTORS..];
+            let (factors, masks) = (&matrix.lines[start..], &masks[start..]);
+            let mut rows = Rows { simd, square, factors, masks, sums: self.sums, done: 0 };
+            // As many sums as the registers hold. Rows that go together share what they load, but
+            // skip only the zeros that they all have.
+            if *is_dense {
+                rows.blocks::<4, 2>();
+            }
+            if S::F32_LANES < 16 { rows.blocks::<1, 8>() } else { rows.blocks::<1, 4>() }
+        }
+    }
+}
+
+struct Rows<'a, S> {
+    simd: S,
+    square: &'a [Line],
+    factors: &'a [Line],
+    masks: &'a [u64],
+    sums: &'a mut [Line],
+    done: usize,
+}
+
+impl<S: Simd> Rows<'_, S> {
+    #[inline(always)]
+    fn blocks<const ROWS: usize, const VECTORS: usize>(&mut self) {
+        let simd = self.simd;
+        while let Some(block) = self.sums[self.done..].first_chunk_mut::<ROWS>() {
+            let factors = &self.factors[self.done..][..ROWS];
+            let mask = self.masks[self.done..][..ROWS].iter().fold(0, |any, mask| any | mask);
+            for share in 0..PANEL / S::F32_LANES / VECTORS {
+                let (mut sums, mut mask) = ([[simd.splat_f32s(0.0); VECTORS]; ROWS], mask);
+                for row in 0..ROWS {
+                    sums[row] = cast_slice(&block[row])[share];
+                }
+                while mask != 0 {
+                    let at = mask.trailing_zeros() as usize;
+                    mask &= mask - 1;
+                    let right: &[S::f32s; VECTORS] = &cast_slice(&self.square[at])[share];
+                    for row in 0..ROWS {
+                        let factor = simd.splat_f32s(spell(&factors[row])[at]);
                         for n in 0..VECTORS {
-                            sums[n] = multiply_add(simd, factor, right[n], sums[n]);
+                            sums[row][n] = multiply_add(simd, factor, right[n], sums[row][n]);
                         }
                     }
-                    *kept = sums;
+                }
+                for row in 0..ROWS {
+                    cast_slice_mut(&mut block[row])[share] = sums[row];
                 }
             }
+            self.done += ROWS;
         }
     }
 }
