@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs `table` or `experiment` as a Slurm job array, one shard a task:
+# Runs `table`, `sweep` or `experiment` as a Slurm job array, one shard a task:
 #
 #   sbatch --gpus=1 examples/shards.sbatch table --out results --seed 1
 #   cipherlens table --out results --merge 8

@@ -112,3 +112,23 @@ test("shards and several devices give what one run does, and a merge names missi
   assert.deepEqual(json(`${table} parts --merge 3`).rows, json(`${table} spread --device auto,auto`).rows);
   assertRefused("eval aes-r2 --device cpu,cpu", /one device/);
 });
+
+test("a sweep's shards, one of them cut short, merge into what one run gives", async () => {
+  const sweep = "sweep speck32 --rounds 3..5 --pairs 5000 --trials 500 --device cpu";
+  const shard = (which) => `${sweep} --seed 1 --out keys --shard ${which}`;
+  const merge = `${sweep} --out keys --merge 2`;
+  assertRefused(`${sweep} --out keys --shard 1/2`, /one --seed/);
+  output(shard("2/2"));
+  await interrupt(shard("1/2"), "keys/sweep-1-of-2.checkpoint", "SIGKILL");
+  assert.match(run(merge).stderr, /not finished: 1\./);
+  output(shard("1/2"));
+  assertRefused(shard("1/2"), /key-1.json exists/);
+  assert.deepEqual(json(shard("4/4")).rows, []);
+
+  assertRefused(`${merge} --keys 2`, /another run.*--keys 3/);
+  assertRefused(`${merge} --seed 2`, /has the seed 1/);
+  assert.deepEqual(json(merge), json(`${sweep} --seed 1 --out one`));
+  assert.deepEqual(readFileSync(file("keys/sweep.csv")), readFileSync(file("one/sweep.csv")));
+  file("keys/key-2.json", "{");
+  assertRefused(merge, /key-2.json is damaged/);
+});

@@ -79,6 +79,14 @@ impl Checkpoint {
         Ok(())
     }
 
+    /// The same, for a part that is plain data.
+    pub fn restore_into<T: DeserializeOwned>(&self, part: &str, state: &mut T) -> Result<()> {
+        self.restore(part, |saved| {
+            *state = saved;
+            Ok(())
+        })
+    }
+
     /// For the next save.
     pub fn keep(&self, part: &str, state: &impl Serialize) {
         self.contents.borrow_mut().parts.insert(part.to_owned(), encode(state).into());

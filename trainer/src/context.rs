@@ -37,6 +37,10 @@ impl Context {
         Seed(self.seed.unwrap_or(self.drawn_seed.into()))
     }
 
+    pub fn has_seed(&self) -> bool {
+        self.seed.is_some()
+    }
+
     /// Whether work begun under `seed` may go on, which it may unless `--seed` names another.
     pub fn accepts(&self, seed: Seed) -> bool {
         self.seed.is_none_or(|given| given == seed.0)

@@ -35,6 +35,14 @@ impl Shards {
         Ok(jobs.into_iter().skip(share - 1).step_by(shares).collect())
     }
 
+    pub fn is_shard(&self) -> bool {
+        self.shard.is_some()
+    }
+
+    pub fn is_merge(&self) -> bool {
+        self.merge.is_some()
+    }
+
     /// For the names of files that each shard writes.
     pub fn suffix(&self) -> String {
         self.shard.map_or_else(String::new, |(i, n)| format!("-{i}-of-{n}"))

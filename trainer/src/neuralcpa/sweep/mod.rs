@@ -1,10 +1,11 @@
 //! `sweep`: how many rounds of a cipher can be told from random, over several keys.
 
 mod plot;
+mod records;
 mod rows;
 
 use std::ops::RangeInclusive;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use cipherlens_core::ciphers::block::{Reduced, Spec};
@@ -19,20 +20,26 @@ use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 use serde_json::json;
 
-use self::rows::Row;
+use self::records::Record;
+use self::rows::{Outcome, Row};
 use super::eval::Report;
 use super::plan::Plan;
 use super::{MOST_PAIRS, MOST_TRIALS, search};
 use crate::checkpoint::Checkpoint;
 use crate::context::Context;
 use crate::devices::{Device, Workers};
+use crate::failure::refuse;
 use crate::oracle::{self, Tosser, Victim};
 use crate::output::{self, OutFile};
+use crate::shards::Shards;
 
 const PART: &str = "the sweep";
+const OUTCOMES: &str = "its keys";
 
 #[derive(clap::Args)]
 #[command(mut_arg("key", |key| key.hide(true).conflicts_with("rounds")))]
+#[command(mut_arg("shard", |shard| shard.requires("out").conflicts_with("oracle")))]
+#[command(mut_arg("merge", |merge| merge.requires("out").conflicts_with("oracle")))]
 pub struct Arguments {
     #[command(flatten)]
     subject: oracle::Arguments,
@@ -57,6 +64,9 @@ pub struct Arguments {
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
 
+    #[command(flatten)]
+    shards: Shards,
+
     /// Replace an earlier table
     #[arg(long)]
     force: bool,
@@ -77,85 +87,125 @@ struct Done {
 }
 
 pub async fn run(arguments: Arguments, context: &Context) -> Result<()> {
-    let spec = arguments.subject.spec()?;
-    let ciphers = arguments.rounds.clone().map(|rounds| spec.reduced(rounds));
+    let Arguments { subject, rounds, out, shards, .. } = &arguments;
+    let spec = subject.spec()?;
+    let ciphers = rounds.clone().map(|rounds| spec.reduced(rounds));
     let ciphers = ciphers.collect::<Result<Vec<_>, _>>()?;
-    let mut done = Done { rows: Vec::new(), stages: vec![None; arguments.keys.into()] };
-    let checkpoint = arguments.checkpoint(spec, &mut done, context)?;
-    let seed = checkpoint.as_ref().map_or_else(|| context.seed(), Checkpoint::seed);
-    let files = arguments.out_files(!done.rows.is_empty())?;
-    let (workers, victim) = (context.workers().await?, arguments.subject.victim(Tosser::Us, seed)?);
-
-    for (index, cipher) in ciphers.into_iter().enumerate() {
-        if index == done.rows.len() {
-            eprintln!("Trying {cipher}");
-            let seed = Seed(seed.stream(&format!("row {index}")).random());
-            done.rows.push(arguments.row(cipher, &victim, &mut done.stages, seed, &workers).await?);
-        }
-        if let Some(checkpoint) = &checkpoint {
-            checkpoint.keep(PART, &done);
-            checkpoint.save()?;
-        }
-        let rows = &done.rows;
-        let forms = [rows::markdown(rows).into(), output::csv(rows)?, plot::svg(rows)?.into()];
-        files.iter().zip(forms).try_for_each(|(file, contents)| file.save(&contents))?;
+    if shards.is_shard() && !context.has_seed() {
+        refuse!("The shards of a sweep must find the same differences. Give them all one --seed.");
     }
-    checkpoint.map(Checkpoint::remove).transpose()?;
-    let (rows, device) = (done.rows, &workers.first().id);
+    let is_done = |&key: &usize| out.iter().all(|folder| records::path(folder, key).exists());
+    let keys = shards.select((0..arguments.keys.into()).collect(), is_done)?;
+    let (rows, seed, device) = match out {
+        Some(folder) if shards.is_merge() => arguments.merge(spec, folder, context)?,
+        _ if keys.is_empty() => {
+            (Vec::new(), context.seed(), context.workers().await?.first().id.clone())
+        }
+        _ => arguments.sweep(&ciphers, &keys, context).await?,
+    };
     let result = json!({ "rows": rows, "seed": seed, "device": device, "version": VERSION });
     context.print_either(&result, rows::markdown(&rows))
 }
 
+/// The rows, and the seed and the device that made them.
+type Swept = (Vec<Row>, Seed, String);
+
 impl Arguments {
-    /// Only a sweep with a folder has one.
-    fn checkpoint(
-        &self,
-        Spec { name, block_bits, .. }: &Spec,
-        done: &mut Done,
-        context: &Context,
-    ) -> Result<Option<Checkpoint>> {
-        let Self { out: Some(folder), rounds, keys, pairs, trials, .. } = self else {
-            return Ok(None);
-        };
-        output::make_folder(folder)?;
-        let run = format!(
+    async fn sweep(&self, ciphers: &[Reduced], keys: &[usize], context: &Context) -> Result<Swept> {
+        let run = self.describe(ciphers[0].spec);
+        let mut done = Done { rows: Vec::new(), stages: vec![None; keys.len()] };
+        let mut outcomes = vec![Vec::new(); keys.len()];
+        let checkpoint = self.out.as_ref().map(|folder| {
+            output::make_folder(folder)?;
+            let name = format!("sweep{}", self.shards.suffix());
+            let checkpoint = Checkpoint::open(&folder.join(name), run.clone(), context)?;
+            checkpoint.restore_into(PART, &mut done)?;
+            checkpoint.restore_into(OUTCOMES, &mut outcomes)?;
+            anyhow::Ok(checkpoint)
+        });
+        let checkpoint = checkpoint.transpose()?;
+        let seed = checkpoint.as_ref().map_or_else(|| context.seed(), Checkpoint::seed);
+        let files = self.out_files(keys, !done.rows.is_empty())?;
+        let (workers, victim) = (context.workers().await?, self.subject.victim(Tosser::Us, seed)?);
+
+        for (index, &cipher) in ciphers.iter().enumerate() {
+            if index == done.rows.len() {
+                eprintln!("Trying {cipher}");
+                let seed = Seed(seed.stream(&format!("row {index}")).random());
+                let row = self.row(cipher, &victim, keys, &mut done.stages, seed, &workers).await?;
+                done.rows.push(Row::new(&row));
+                outcomes.iter_mut().zip(row).for_each(|(so_far, outcome)| so_far.push(outcome));
+            }
+            if let Some(checkpoint) = &checkpoint {
+                checkpoint.keep(PART, &done);
+                if self.shards.is_shard() {
+                    checkpoint.keep(OUTCOMES, &outcomes);
+                }
+                checkpoint.save()?;
+            }
+            if !self.shards.is_shard() {
+                save_table(&done.rows, &files)?;
+            }
+        }
+        let device = &workers.first().id;
+        if self.shards.is_shard() {
+            for (file, outcomes) in files.iter().zip(outcomes) {
+                let record = Record { run: run.clone(), seed, device: device.clone(), outcomes };
+                file.save(&serde_json::to_vec_pretty(&record)?)?;
+            }
+        }
+        checkpoint.map(Checkpoint::remove).transpose()?;
+        Ok((done.rows, seed, device.clone()))
+    }
+
+    fn merge(&self, spec: &Spec, folder: &Path, context: &Context) -> Result<Swept> {
+        let (run, count) = (self.describe(spec), self.rounds.clone().count());
+        let records = records::read(folder, self.keys.into(), (&run, count), context)?;
+        let row = |at: usize| Row::new(&Vec::from_iter(records.iter().map(|key| key.outcomes[at])));
+        let rows = Vec::from_iter((0..count).map(row));
+        save_table(&rows, &self.out_files(&[], false)?)?;
+        Ok((rows, records[0].seed, records[0].device.clone()))
+    }
+
+    fn describe(&self, Spec { name, block_bits, .. }: &Spec) -> String {
+        let Self { rounds, keys, pairs, trials, .. } = self;
+        format!(
             "a sweep of {name} ({block_bits} bits) with --rounds {}..{} --keys {keys} \
              --pairs {pairs} --trials {trials}",
             rounds.start(),
             rounds.end(),
-        );
-        let checkpoint = Checkpoint::open(&folder.join("sweep"), run, context)?;
-        checkpoint.restore(PART, |saved| {
-            *done = saved;
-            Ok(())
-        })?;
-        Ok(Some(checkpoint))
+        )
     }
 
-    fn out_files(&self, is_resumed: bool) -> Result<Vec<OutFile>> {
+    /// A shard's are the records of its `keys`, and any other run's are the table.
+    fn out_files(&self, keys: &[usize], is_resumed: bool) -> Result<Vec<OutFile>> {
         let Some(folder) = &self.out else { return Ok(Vec::new()) };
-        let claim = |name| {
-            let file = OutFile { path: folder.join(name), force: self.force || is_resumed };
+        let claim = |path| {
+            let file = OutFile { path, force: self.force || is_resumed };
             file.check().map(|()| OutFile { force: true, ..file })
         };
-        ["sweep.md", "sweep.csv", "sweep.svg"].into_iter().map(claim).collect()
+        if self.shards.is_shard() {
+            return keys.iter().map(|&key| claim(records::path(folder, key))).collect();
+        }
+        ["sweep.md", "sweep.csv", "sweep.svg"].iter().map(|name| claim(folder.join(name))).collect()
     }
 
     async fn row(
         &self,
         cipher: Reduced,
         victim: &Victim,
+        keys: &[usize],
         stages: &mut [Option<ByteBuf>],
         seed: Seed,
         workers: &Workers,
-    ) -> Result<Row> {
+    ) -> Result<Vec<Outcome>> {
         let mut oracle = SharedOracle::new(victim.oracle(cipher, seed, "oracle"));
         let search = search::search(cipher, oracle.lend(), Freedom::Full, seed).await?;
         let target = Target { cipher, difference: search.ranking()[0], keying: Keying::Fixed };
         let search_queries = oracle.queries();
 
-        let mut seeds = seed.stream("keys");
-        let keys = stages.iter_mut().map(|stage| (stage, Seed(seeds.random())));
+        let seeds = Vec::from_iter(seed.stream("keys").random_iter().take(self.keys.into()));
+        let keys = stages.iter_mut().zip(keys).map(|(stage, &key)| (stage, Seed(seeds[key])));
         let reports = if let Victim::Outside(_) = victim {
             // Another process holds one key at a time.
             oracle.set_rounds(cipher.rounds)?;
@@ -170,9 +220,9 @@ impl Arguments {
                 async |key, device: &_| self.train(target, Victim::Drawn, key, device).await;
             workers.share_out(keys, train)?
         };
-        let scores = Vec::from_iter(reports.iter().map(|report| report.score));
-        let queries: u64 = reports.iter().map(|report| report.queries).sum();
-        Ok(Row::new(target, &scores, search_queries + queries))
+        let outcome =
+            |Report { queries, score, .. }| Outcome { target, search_queries, queries, score };
+        Ok(reports.into_iter().map(outcome).collect())
     }
 
     /// Under one key, starting from `stage` and then replacing it.
@@ -191,4 +241,9 @@ impl Arguments {
         *stage = Some(weights.to_bytes().into());
         Ok(report)
     }
+}
+
+fn save_table(rows: &[Row], files: &[OutFile]) -> Result<()> {
+    let forms = [rows::markdown(rows).into(), output::csv(rows)?, plot::svg(rows)?.into()];
+    files.iter().zip(forms).try_for_each(|(file, contents)| file.save(&contents))
 }

@@ -9,6 +9,16 @@ use crate::output;
 /// How many standard errors above chance count as a distinguisher.
 const CONVINCING: f64 = 5.0;
 
+/// Under one key, at one round count.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Outcome {
+    pub target: Target,
+    /// Of the search for the difference, which all keys share.
+    pub search_queries: u64,
+    pub queries: u64,
+    pub score: Score,
+}
+
 /// Each figure is a mean over the keys, with the lowest and the highest.
 #[derive(Serialize, Deserialize)]
 pub struct Row {
@@ -27,7 +37,10 @@ pub struct Row {
 }
 
 impl Row {
-    pub fn new(target: Target, scores: &[Score], queries: u64) -> Self {
+    /// Of at least one key.
+    pub fn new(outcomes: &[Outcome]) -> Self {
+        let Outcome { target, search_queries, .. } = outcomes[0];
+        let scores = Vec::from_iter(outcomes.iter().map(|outcome| outcome.score));
         let spread = |rate: fn(Score) -> Rate| {
             let values = scores.iter().map(|&score| rate(score).value);
             let mean = values.clone().sum::<f64>() / scores.len() as f64;
@@ -42,7 +55,7 @@ impl Row {
             difference: target.cipher.spec.format_block(target.difference),
             keys: scores.len(),
             trials,
-            queries,
+            queries: search_queries + outcomes.iter().map(|outcome| outcome.queries).sum::<u64>(),
             accuracy,
             accuracy_min,
             accuracy_max,
