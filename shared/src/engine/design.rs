@@ -67,6 +67,11 @@ impl Finish {
     pub fn has_norm(self) -> bool {
         matches!(self, Self::NormRelu { .. } | Self::ReluNorm { .. })
     }
+
+    /// Whether it adds an earlier value, and so ends a block of two layers.
+    pub fn adds(self) -> bool {
+        matches!(self, Self::NormRelu { ends_block: true } | Self::ReluNorm { adds_input: true })
+    }
 }
 
 impl Design {

@@ -12,6 +12,10 @@ pub struct Program {
     /// Its last step gives the logits, in the first row.
     pub inference: Vec<Step>,
     pub training: Vec<Step>,
+    /// How many numbers `training` keeps of each pair, on its way to the loss.
+    pub kept: usize,
+    /// The same sums, from keeping only each block's input and going through the block again.
+    pub frugal_training: Vec<Step>,
     pub trained: Range<usize>,
 }
 
@@ -74,24 +78,43 @@ impl Program {
         };
         let bits = design.bits.chunks(design.input.channels).flat_map(|bits| pad(bits, padded));
 
-        let [mut inference, mut training] = [(); 2].map(|()| Builder::default());
-        inference.forward(bits.clone().collect(), &layout.layers, false);
-        let traces = training.forward(bits.collect(), &layout.layers, true);
-        let (last, logits) = (layout.layers[traces.len() - 1], traces[traces.len() - 1].made);
-        let label = pad(&[64 * design.words], last.product.output.rows());
-        let label = training.push(Op::Unpack(label), []);
-        let sums = Norm { gain: LOSS, shift: last.bias.start, ..Norm::default() };
-        let loss = Op::Rows(Formula::CrossEntropy, last.product.output, sums);
-        let gradient = training.push(loss, [logits, label]);
-        training.backward(gradient, &layout.layers, &traces);
-        training.push(Op::Total(LOSS..LOSS + 1), []);
-        training.push(Op::Total(layout.trained.clone()), []);
+        let (bits, layers) = (Vec::from_iter(bits), &layout.layers);
+        let mut inference = Builder::default();
+        let input = inference.push(Op::Unpack(bits.clone()), []);
+        inference.forward(input, layers, Pass::Inference);
+
+        let training = |is_frugal| {
+            let mut training = Builder::default();
+            let input = training.push(Op::Unpack(bits.clone()), []);
+            let traces = training.forward(input, layers, Pass::Training);
+            let (last, logits) = (layers[traces.len() - 1], traces[traces.len() - 1].made);
+            let label = pad(&[64 * design.words], last.product.output.rows());
+            let label = training.push(Op::Unpack(label), []);
+            let sums = Norm { gain: LOSS, shift: last.bias.start, ..Norm::default() };
+            let loss = Op::Rows(Formula::CrossEntropy, last.product.output, sums);
+            let gradient = training.push(loss, [logits, label]);
+            training.backward_by_blocks(gradient, layers, &traces, is_frugal);
+            training.push(Op::Total(LOSS..LOSS + 1), []);
+            training.push(Op::Total(layout.trained.clone()), []);
+            training.finish()
+        };
+        let kept = |layer: &Placed| layer.input.rows() + layer.product.output.rows();
         Self {
             inference: inference.finish(),
-            training: training.finish(),
+            training: training(false),
+            kept: layers.iter().map(kept).sum(),
+            frugal_training: training(true),
             trained: layout.trained.clone(),
         }
     }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Pass {
+    Inference,
+    Training,
+    /// Under the moments that training found, and only as far as the last layer's product.
+    Again,
 }
 
 /// What a layer's backward pass needs of its forward one.
@@ -110,8 +133,8 @@ impl Builder {
         self.0.len() - 1
     }
 
-    fn forward(&mut self, bits: Vec<u32>, layers: &[Placed], by_batch: bool) -> Vec<Trace> {
-        let (mut input, mut traces) = (self.push(Op::Unpack(bits), []), Vec::<Trace>::new());
+    fn forward(&mut self, mut input: Value, layers: &[Placed], pass: Pass) -> Vec<Trace> {
+        let mut traces = Vec::<Trace>::new();
         for &Placed { product, bias, norm, finish, .. } in layers {
             let relu = matches!(finish, Finish::Relu | Finish::ReluNorm { .. });
             let addend = (finish == Finish::ReluNorm { adds_input: true }).then_some(input);
@@ -121,22 +144,39 @@ impl Builder {
             let addend = block.map(|first| first.input);
             traces.push(Trace { input, made });
             input = made;
-            if finish.has_norm() {
-                if by_batch {
+            if finish.has_norm() && (pass != Pass::Again || traces.len() < layers.len()) {
+                if pass == Pass::Training {
                     self.push(Op::Rows(Formula::Moments, product.output, norm), [made]);
                     self.push(Op::Settle(product.output, norm), []);
                 }
-                let formula = Formula::Normalise { relu: !relu, by_batch };
+                let formula = Formula::Normalise { relu: !relu, by_batch: pass != Pass::Inference };
                 input = self.push(Op::Rows(formula, product.output, norm), and([made], addend));
             }
         }
         traces
     }
 
-    fn backward(&mut self, mut gradient: Value, layers: &[Placed], traces: &[Trace]) {
+    fn backward_by_blocks(
+        &mut self,
+        mut gradient: Value,
+        layers: &[Placed],
+        traces: &[Trace],
+        is_frugal: bool,
+    ) {
+        let mut end = layers.len();
+        for block in layers.chunk_by(|_, next| next.finish.adds()).rev() {
+            let start = end - block.len();
+            let traces = match is_frugal {
+                true => &self.forward(traces[start].input, block, Pass::Again),
+                false => &traces[start..end],
+            };
+            (gradient, end) = (self.backward(gradient, block, traces), start);
+        }
+    }
+
+    fn backward(&mut self, mut gradient: Value, layers: &[Placed], traces: &[Trace]) -> Value {
         let mut past_block = None;
-        for (depth, (layer, &Trace { input, made })) in layers.iter().zip(traces).enumerate().rev()
-        {
+        for (layer, &Trace { input, made }) in layers.iter().zip(traces).rev() {
             let Placed { product, bias, finish, .. } = *layer;
             let mut bypass = past_block.take();
             if finish == (Finish::NormRelu { ends_block: true }) {
@@ -154,10 +194,11 @@ impl Builder {
                 gradient = self.push(op, and([gradient, made], addend));
             }
             self.push(Op::WeightGradient(product), [input, gradient]);
-            if depth > 0 {
+            if !matches!(self.0[input].op, Op::Unpack(_)) {
                 gradient = self.push(Op::Backward(product.reversed()), and([gradient], bypass));
             }
         }
+        gradient
     }
 
     fn through_norm(&mut self, gradient: Value, made: Value, layer: &Placed) -> Value {

@@ -22,7 +22,11 @@ type Row = [f32; LANES];
 /// Fewer are not worth a thread's own copy of the sums.
 const FEWEST_TILES_PER_THREAD: usize = 8;
 
+/// A batch whose values would take more is trained on frugally, which is about a quarter slower.
+const MOST_KEPT_BYTES: usize = 500 << 20;
+
 struct Cpu {
+    most_kept_bytes: usize,
     program: Program,
     parameters: Vec<f32>,
     totals: Vec<f32>,
@@ -30,7 +34,11 @@ struct Cpu {
 }
 
 pub fn load(program: Program, parameters: Vec<f32>) -> Box<dyn Machine> {
-    Box::new(Cpu { program, parameters, totals: Vec::new(), history: Vec::new() })
+    load_within(MOST_KEPT_BYTES, program, parameters)
+}
+
+fn load_within(most_kept_bytes: usize, program: Program, parameters: Vec<f32>) -> Box<dyn Machine> {
+    Box::new(Cpu { most_kept_bytes, program, parameters, totals: Vec::new(), history: Vec::new() })
 }
 
 /// One thread's tiles, and their sums.
@@ -59,11 +67,13 @@ impl Machine for Cpu {
     }
 
     fn learn(&mut self, batch: &Batch, update: Update) {
-        let Self { program, parameters, totals, .. } = self;
+        let Self { most_kept_bytes, program, parameters, totals, .. } = self;
         totals.resize(parameters.len(), 0.0);
         let mut shares = share_out(batch, parameters.len());
         let waits = |step: &Step| matches!(step.op, Op::Settle(..) | Op::Total(_));
-        for phase in program.training.split_inclusive(waits) {
+        let fits = program.kept * size_of::<f32>() <= *most_kept_bytes / batch.pairs.max(1);
+        let steps = if fits { &program.training } else { &program.frugal_training };
+        for phase in steps.split_inclusive(waits) {
             let shared = Shared { parameters, totals, pairs: batch.pairs };
             in_parallel(&mut shares, |Share { tiles, sums }| {
                 // The tiles that came last are still in the cache.
@@ -145,6 +155,37 @@ fn settle(grid: Grid, norm: Norm, pairs: usize, totals: &mut [f32], parameters: 
         let unbiased = totals[variance] * count / (count - 1.0).max(1.0);
         for (place, latest) in [(mean, totals[mean]), (variance, unbiased)] {
             parameters[place] += (latest - parameters[place]) * Norm::MOMENTUM;
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use rand::RngExt;
+
+    use super::*;
+    use crate::ciphers::block::REGISTRY;
+    use crate::engine::Network;
+    use crate::neuralcpa::Model;
+    use crate::{Processor, Seed};
+
+    #[test]
+    fn frugal_training_learns_exactly_the_same() {
+        let load = Arc::new(|program, parameters| load_within(0, program, parameters));
+        let processors = [Processor::default(), Processor { load, ..Processor::default() }];
+        let (cipher, rng) = (REGISTRY[0].reduced(3).unwrap(), &mut Seed(1).stream("pairs"));
+        let pair = |_| ([(); 2].map(|()| cipher.spec.random_block(rng)), rng.random());
+        let pairs = Vec::from_iter((0..40).map(pair));
+        for model in Model::ALL {
+            let (design, batch) = (model.design(cipher.spec), model.batch(cipher, &pairs, |&p| p));
+            let [usual, frugal] = processors.each_ref().map(|processor| {
+                let mut network = Network::random(&design, &mut Seed(1).stream("test"), processor);
+                (0..2).for_each(|_| network.learn(&batch, 0.01));
+                serde_json::to_string(&pollster::block_on(network.state()).unwrap()).unwrap()
+            });
+            assert!(usual == frugal, "{model:?}");
         }
     }
 }
