@@ -10,8 +10,8 @@ import sirv from "sirv";
 
 const [dist, runtime] = ["../dist/", "../node_modules/onnxruntime-web/dist/"].map((path) => new URL(path, import.meta.url).pathname);
 
-/** Runs in the page. @param {string} backend */
-async function measure(backend) {
+/** Runs in the page. @param {string[]} given */
+async function measure([backend, text]) {
   /** The median, in milliseconds. @param {(turn: number) => Promise<unknown>} work */
   const time = async (work) => {
     const times = [];
@@ -38,8 +38,7 @@ async function measure(backend) {
   const alphabet = [...Array(26).keys()];
   const keys = { cipher: "caesar", key: [alphabet.map((letter) => (letter + 3) % 26)] };
   await ask({ StartDecrypt: { keys, seed: 1, weights: await cipherlens.bytes("ucgan-paper.safetensors") } });
-  const text = "itwasthebestoftimesitwastheworstoftimesitwastheageofwisdomitwastheageoffoolishnessitwastheepochofbeliefitwastheepochofincredulity";
-  const row = (/** @type {number} */ turn) => text.slice(turn % 20, (turn % 20) + 100);
+  const row = (/** @type {number} */ turn) => text.slice(50 * turn, 50 * turn + 100);
   const ours = (/** @type {number} */ turn) => ask({ ShowDecrypt: { step: 0, input: row(turn), source: "plain", told: false, target: "caesar" } });
   const generator = await session("message");
   /** @param {number} turn */
@@ -84,9 +83,11 @@ const browser = await chromium.launch({ executablePath, args: ["--enable-unsafe-
 const page = await browser.newPage();
 await page.goto(`http://127.0.0.1:${port}/#paused=1`);
 const hasGpu = (await page.evaluate("cipherlens.gpuKind()")) === "hardware";
+const passage = readFileSync(new URL("../shared/data/passage.txt", import.meta.url), "utf8");
+const letters = passage.toLowerCase().replace(/[^a-z]/g, "");
 const results = [
-  ...(await page.evaluate(measure, "wasm")),
-  ...(hasGpu ? await page.evaluate(measure, "webgpu") : []),
+  ...(await page.evaluate(measure, ["wasm", letters])),
+  ...(hasGpu ? await page.evaluate(measure, ["webgpu", letters]) : []),
   ["Download, wasm", "KB", download(`${dist}assets/`, /^cpu_worker/), download(runtime, /^(ort.wasm.min.mjs|ort-wasm-simd-threaded.(mjs|wasm))$/)],
   ["Download, WebGPU", "KB", download(`${dist}assets/`, /^gpu_worker/), download(runtime, /^(ort.webgpu.min.mjs|ort-wasm-simd-threaded.asyncify.(mjs|wasm))$/)],
 ];

@@ -46,12 +46,13 @@ pub fn forward(
     output
 }
 
-/// Spelled out in SIMD, since a wasm build would branch on each number.
+/// Spelled out in SIMD, since a wasm build would branch on each number, and as arithmetic, since a
+/// comparison would become a masked store, which is very slow on AMD. It keeps a NaN.
 #[inline(always)]
 fn rectify<S: Simd>(simd: S, rows: &mut [Row]) {
-    let zero = simd.splat_f32s(0.0);
+    let half = simd.splat_f32s(0.5);
     for vector in S::as_mut_simd_f32s(rows.as_flattened_mut()).0 {
-        *vector = simd.select_f32s(simd.less_than_f32s(*vector, zero), zero, *vector);
+        *vector = simd.mul_f32s(simd.add_f32s(*vector, simd.abs_f32s(*vector)), half);
     }
 }
 

@@ -121,6 +121,7 @@ mod tests {
 
     use super::*;
     use crate::tensors::uniform_param;
+    use crate::ucgan::paper::layers::indices;
     use crate::ucgan::paper::translator::blank;
     use crate::{Rng, Seed};
 
@@ -142,7 +143,7 @@ mod tests {
 
     #[test]
     fn a_chain_agrees_with_tensor_operations_across_panels() {
-        for (width, positions, is_tied) in [(136, 131, true), (72, 65, false), (8, 1, false)] {
+        for (width, positions, is_tied) in [(136, 131, true), (72, 65, false), (16, 17, false)] {
             let size = Size { width, blocks: 2, embedding: 1 };
             let settings = Settings { size, ..Settings::usual(Method::Published, None) };
             let lines = if is_tied { 1 } else { positions };
@@ -153,13 +154,20 @@ mod tests {
             let Redraw(rng, leaves) = &mut redraw;
             let [input, wanted, shares] =
                 [70, LETTERS, 1].map(|channels| random([3, positions, channels], rng).val());
+            let repeats = indices((0..positions).map(|at| at * at % 17), &Default::default());
+            let input = input.select(1, repeats).detach().require_grad();
             let shares = shares.detach().abs().set_require_grad(false);
             let shares = is_tied.then(|| shares.clone() / shares.sum_dim(1));
 
             let [found, expected] = [Network::tracked, Network::forward].map(|way| {
                 let output = way(&network, input.clone(), shares.as_ref());
                 let gradients = (output.clone() * wanted.clone()).sum().backward();
-                let ends = [output.inner(), input.grad(&gradients).unwrap()];
+                let untracked = way(
+                    &network.clone().no_grad(),
+                    input.clone().detach().set_require_grad(false),
+                    shares.as_ref(),
+                );
+                let ends = [output.inner(), untracked.inner(), input.grad(&gradients).unwrap()];
                 let parts = leaves.iter().map(|leaf| leaf.grad(&gradients).unwrap());
                 Vec::from_iter(parts.chain(ends.map(|end| end.flatten(0, 1))))
             });

@@ -55,15 +55,23 @@ pub struct Terms {
 }
 
 impl Link {
+    pub fn is_tied(&self) -> bool {
+        [&self.gain, &self.shift].into_iter().chain(&self.bias).all(Matrix::has_equal_rows)
+    }
+
     /// `weights` says how much one number at each position counts in the mean and the variance.
+    /// The row may have fewer positions than the layer.
     pub fn forward(
         &self,
         input: &Factors,
         addend: Option<&Matrix>,
         weights: &[f32],
     ) -> (Moments, Matrix) {
-        let zeros = || Matrix::zeros(self.gain.rows, self.gain.columns);
-        let product = input.times(&self.weight, self.bias.clone().unwrap_or_else(zeros));
+        let mut sums = Matrix::zeros(input.matrix.rows, self.weight.columns);
+        if let Some(bias) = &self.bias {
+            sums = Matrix::of([&sums, bias], |_, [_, bias]| bias);
+        }
+        let product = input.times(&self.weight, sums);
         let mean = Matrix::sum([&product], |row, [value]| value * weights[row]);
         let centred = Matrix::of([&product], |_, [value]| value - mean);
         drop(product);

@@ -60,6 +60,15 @@ impl Matrix {
         &self.lines[index * self.rows..][..self.rows]
     }
 
+    pub fn has_equal_rows(&self) -> bool {
+        self.lines.chunks(self.rows).all(|panel| panel.iter().all(|line| *line == panel[0]))
+    }
+
+    pub fn select(&self, rows: &[usize]) -> Self {
+        let lines = self.lines.chunks(self.rows).flat_map(|panel| rows.iter().map(|&at| panel[at]));
+        Self { rows: rows.len(), columns: self.columns, lines: lines.collect() }
+    }
+
     /// Has every thread fill parts of a matrix of zeros.
     pub fn in_parts(rows: usize, columns: usize, fill: impl Fn(&mut Part) + Send + Sync) -> Self {
         const ROWS_IN_PART: usize = 128;
@@ -100,7 +109,7 @@ impl Matrix {
         turned
     }
 
-    /// A formula of each row's index and the numbers at each of its places.
+    /// A formula of each row's index and the numbers at each of its places, in the first's shape.
     pub fn of<const N: usize>(
         matrices: [&Self; N],
         formula: impl Fn(usize, [f32x16; N]) -> f32x16,
@@ -146,6 +155,6 @@ pub fn spell(line: &Line) -> &[f32; PANEL] {
     cast_ref(line)
 }
 
-fn spell_mut(line: &mut Line) -> &mut [f32; PANEL] {
+pub fn spell_mut(line: &mut Line) -> &mut [f32; PANEL] {
     cast_mut(line)
 }

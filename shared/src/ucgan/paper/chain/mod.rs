@@ -4,46 +4,22 @@
 mod link;
 mod matrix;
 mod product;
+mod trace;
 mod tracked;
 
 use burn::prelude::*;
 
 pub use self::link::Link;
-use self::link::Moments;
 use self::matrix::Matrix;
-use self::product::Factors;
+use self::trace::{Row, Trace};
 pub use self::tracked::Trainable;
 use crate::threads::map_in_parallel;
 
 #[derive(Debug)]
-pub struct Chain(Vec<Link>);
-
-/// One row's way through a chain.
-#[derive(Debug)]
-struct Trace {
-    /// Each position's share of the row.
-    shares: Vec<f32>,
-    /// Each layer's input, and then the last one's output.
-    values: Vec<Factors>,
-    moments: Vec<Moments>,
-}
-
-impl Trace {
-    fn pass(&mut self, link: &Link) {
-        let depth = self.values.len() - 1;
-        let addend = link.ends_block.then(|| &self.values[depth - 1].matrix);
-        let (moments, output) = link.forward(&self.values[depth], addend, &self.weights(link));
-        self.moments.push(moments);
-        self.values.push(Factors::new(output));
-    }
-
-    fn weights(&self, link: &Link) -> Vec<f32> {
-        self.shares.iter().map(|share| share / link.gain.columns as f32).collect()
-    }
-
-    fn output(&self) -> &Matrix {
-        &self.values[self.values.len() - 1].matrix
-    }
+pub struct Chain {
+    links: Vec<Link>,
+    /// Whether every position has the same parameters, as after the tuned recipe.
+    is_tied: bool,
 }
 
 impl Chain {
@@ -58,55 +34,46 @@ impl Chain {
 
     fn of_data(links: Vec<Link<TensorData>>) -> Self {
         let matrix = |data: &TensorData| Matrix::new(numbers(data), data.shape[1]);
-        Self(map_in_parallel(links, |link| link.map(matrix)))
+        let links = map_in_parallel(links, |link| link.map(matrix));
+        Self { is_tied: links.iter().all(Link::is_tied), links }
     }
 
     /// Over `[row, position, channel]`, where no gradient is wanted. `shares`, as
     /// `[row, position, 1]`, says how much each position counts in a norm, if not equally.
     pub fn run(&self, input: &TensorData, shares: Option<&TensorData>) -> TensorData {
-        let output = |(row, shares)| {
-            let mut trace = self.trace(row, shares);
-            for link in &self.0 {
-                trace.pass(link);
-                // What is freed now is used again while it is still in the cache.
-                trace.moments.clear();
-                trace.values.drain(..trace.values.len() - 2);
+        let output = |row: Row| {
+            if !self.is_tied {
+                return Trace::new(row).finish(&self.links);
             }
-            trace.output().clone()
+            // Text repeats its letters so often that this saves two fifths of the work.
+            let (distinct, places) = row.without_repeats();
+            Trace::new(distinct).finish(&self.links).select(&places)
         };
-        join(map_in_parallel(rows_with_shares(input, shares), output).iter())
+        join(map_in_parallel(Row::all(input, shares), output).iter())
     }
 
     fn traces(&self, input: &TensorData, shares: Option<&TensorData>) -> Vec<Trace> {
-        map_in_parallel(rows_with_shares(input, shares), |(row, shares)| {
-            let mut trace = self.trace(row, shares);
-            self.0.iter().for_each(|link| trace.pass(link));
+        map_in_parallel(Row::all(input, shares), |row| {
+            let mut trace = Trace::new(row);
+            self.links.iter().for_each(|link| trace.pass(link));
             trace
         })
     }
 
-    fn trace(&self, input: &[f32], shares: Vec<f32>) -> Trace {
-        let input = Factors::new(Matrix::new(input, self.0[0].weight.rows));
-        Trace { shares, values: vec![input], moments: Vec::new() }
-    }
-
     /// From the output's gradient to the input's, and that of every part of every link in turn.
     fn backward(&self, traces: &[Trace], gradient: &TensorData) -> [TensorData; 2] {
-        let row = |numbers| (Matrix::new(numbers, gradient.shape[2]), None);
-        let (mut flows, mut found) = (Vec::from_iter(rows(gradient).map(row)), Vec::new());
-        for (depth, link) in self.0.iter().enumerate().rev() {
-            let turned = link.weight.transposed();
-            let work = Vec::from_iter(traces.iter().zip(flows));
+        let start = |numbers| (Matrix::new(numbers, gradient.shape[2]), None);
+        let (mut flows, mut found) = (Vec::from_iter(rows(gradient).map(start)), Vec::new());
+        for (depth, link) in self.links.iter().enumerate().rev() {
+            let (turned, work) = (link.weight.transposed(), traces.iter().zip(flows).collect());
             let done = map_in_parallel(work, |(trace, (gradient, bypass))| {
-                let ends = [depth, depth + 1].map(|at| &trace.values[at].matrix);
-                let terms =
-                    link.backward(&gradient, ends, &trace.moments[depth], &trace.weights(link));
+                let terms = trace.terms(depth, link, &gradient);
                 (terms.input_gradient(&turned, bypass), terms)
             });
             found.push(link.gradients(&Vec::from_iter(done.iter().map(|(_, terms)| terms))));
-            let flows_on = done.into_iter();
-            flows =
-                flows_on.map(|(on, terms)| (on, link.ends_block.then_some(terms.shift))).collect();
+            flows = Vec::from_iter(
+                done.into_iter().map(|(on, terms)| (on, link.ends_block.then_some(terms.shift))),
+            );
         }
         let parameters = flatten(found.iter().rev().flat_map(Link::parts));
         let count = parameters.len();
@@ -120,16 +87,6 @@ fn numbers(data: &TensorData) -> &[f32] {
 
 fn rows(data: &TensorData) -> impl Iterator<Item = &[f32]> {
     numbers(data).chunks(data.shape[1] * data.shape[2])
-}
-
-fn rows_with_shares<'a>(
-    input: &'a TensorData,
-    shares: Option<&TensorData>,
-) -> Vec<(&'a [f32], Vec<f32>)> {
-    let positions = input.shape[1];
-    let equal = || vec![(positions as f32).recip(); positions];
-    let mut shares = shares.into_iter().flat_map(rows).map(<[f32]>::to_vec);
-    rows(input).map(|row| (row, shares.next().unwrap_or_else(equal))).collect()
 }
 
 fn flatten<'a>(matrices: impl Iterator<Item = &'a Matrix>) -> Vec<f32> {

@@ -1,10 +1,9 @@
 //! Matrix products that skip the zeros on the left. After a ReLU, that is about half of the work.
 
 use pulp::{Arch, Simd, WithSimd};
-use wide::bytemuck::{cast_slice, cast_slice_mut};
 use wide::f32x16;
 
-use super::matrix::{Line, Matrix, PANEL, Part, spell};
+use super::matrix::{Line, Matrix, PANEL, Part, spell, spell_mut};
 use crate::simd::multiply_add;
 
 /// A left factor.
@@ -88,12 +87,13 @@ impl<S: Simd> Rows<'_, S> {
             for share in 0..PANEL / S::F32_LANES / VECTORS {
                 let (mut sums, mut mask) = ([[simd.splat_f32s(0.0); VECTORS]; ROWS], mask);
                 for row in 0..ROWS {
-                    sums[row] = cast_slice(&block[row])[share];
+                    sums[row] = S::as_simd_f32s(spell(&block[row])).0.as_chunks().0[share];
                 }
                 while mask != 0 {
                     let at = mask.trailing_zeros() as usize;
                     mask &= mask - 1;
-                    let right: &[S::f32s; VECTORS] = &cast_slice(&self.square[at])[share];
+                    let right =
+                        &S::as_simd_f32s(spell(&self.square[at])).0.as_chunks::<VECTORS>().0[share];
                     for row in 0..ROWS {
                         let factor = simd.splat_f32s(spell(&factors[row])[at]);
                         for n in 0..VECTORS {
@@ -102,7 +102,8 @@ impl<S: Simd> Rows<'_, S> {
                     }
                 }
                 for row in 0..ROWS {
-                    cast_slice_mut(&mut block[row])[share] = sums[row];
+                    S::as_mut_simd_f32s(spell_mut(&mut block[row])).0.as_chunks_mut().0[share] =
+                        sums[row];
                 }
             }
             self.done += ROWS;
