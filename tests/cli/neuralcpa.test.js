@@ -76,3 +76,15 @@ test("bad rounds, differences and weights are refused by name", () => {
   assertRefused("train neuralcpa caesar --rounds 1 --out never", /classical cipher/);
   assertRefused("score --weights speck32-r6", /line 1/, "12345678");
 });
+
+test("the key search is not left at the partly wrong keys where one climb stops", () => {
+  const search = (options) =>
+    json(`train neuralcpa ${options} --pairs 0 --trials 5000 --out climbed --force`);
+  // There, the accuracies are 0.85 and 0.63.
+  const hidden = "5dbed01f5e329a8830bca64383a3d82b21924afa66f7166ad6d0075de0afd79a";
+  assert.ok(search(`speck128 --rounds 9 --from speck128-r8-any --key ${hidden} --seed 1`).accuracy > 0.96);
+  assert.ok(
+    search("present --rounds 7 --difference 0000000d00000000 --from present-r6-alt-any --seed 4").accuracy >
+      0.67,
+  );
+});

@@ -27,6 +27,8 @@ pub struct LastRound {
     /// A search changes the key by one of these patterns, at every multiple of `stride`.
     pub patterns: &'static [RoundKey],
     pub stride: usize,
+    /// How many times a training searches, where one search can stop at a wrong key.
+    pub starts: usize,
     /// With the right key, gives the ciphertext of the [`remainder`](Self::remainder).
     pub undo: Undo,
     /// For an `undo` that takes off only part of the round: the cipher that ends there.
@@ -63,7 +65,15 @@ pub struct Differential {
 impl LastRound {
     /// For a key that meets an adder, where a wrong bit can hide behind a wrong neighbour.
     pub(super) const fn bitwise(key_bits: usize, undo: Undo) -> Self {
-        Self { key_bits, patterns: &[0b1, 0b11], stride: 1, undo, partial: None, ladder: None }
+        Self {
+            key_bits,
+            patterns: &[0b1, 0b11],
+            stride: 1,
+            starts: 1,
+            undo,
+            partial: None,
+            ladder: None,
+        }
     }
 
     /// What is left of `cipher` once this round is undone, if anything is.

@@ -21,6 +21,7 @@ pub static HIGHT: Spec = Spec {
         key_bits: 64,
         patterns: &EVERY_BYTE,
         stride: 8,
+        starts: 1,
         undo: undo_last_round,
         partial: None,
         ladder: None,

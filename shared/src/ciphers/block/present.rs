@@ -19,6 +19,7 @@ pub static PRESENT: Spec = Spec {
         key_bits: 64,
         patterns: &[1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15],
         stride: 4,
+        starts: 3,
         partial: None,
         ladder: None,
         // The key is taken from before the permutation, where each nibble meets one S-box.

@@ -38,6 +38,7 @@ impl<W: Word> Simon<W> {
                 key_bits: W::BITS,
                 patterns: &[1],
                 stride: 1,
+                starts: 1,
                 partial: None,
                 ladder: Some(&Ladder { whole_key: Self::whole_key, front: None }),
                 undo: |block, k, _| join(Self::unround(split(block), W::truncate(k))),

@@ -15,6 +15,7 @@ pub static TEA: Spec = Cycles::<Tea>::spec(
         // Both words meet in one XOR, where a wrong bit in each cancels.
         patterns: &[1, 3, 1 << 32 | 1, 1 << 32 | 3, 3 << 32 | 1, 3 << 32 | 3],
         stride: 1,
+        starts: 1,
         undo: |block, key, rounds| Tea { k: split(key), sum: sum(rounds) }.take_off(block),
         partial: Some(&TEA_LESS_A_STEP),
         ladder: None,

@@ -26,6 +26,8 @@ pub struct Climb {
     logits: Vec<f32>,
     margins: Vec<Margin>,
     first_trial: usize,
+    /// The standard errors by which a change must win.
+    least_lead: f32,
     tried: usize,
     tried_in_vain: usize,
 }
@@ -40,10 +42,23 @@ impl Climb {
         Self::among(flips, key, HASTY_FIRST_TRIAL)
     }
 
+    /// For pairs that say little. It makes only those of `flips` that are beyond doubt.
+    pub fn cautious(flips: impl Iterator<Item = RoundKey>, key: RoundKey) -> Self {
+        Self { least_lead: BEYOND_DOUBT, ..Self::among(flips, key, FIRST_TRIAL) }
+    }
+
     fn among(flips: impl Iterator<Item = RoundKey>, key: RoundKey, first_trial: usize) -> Self {
         let margins = flips.map(|flip| Margin { flip, standard_errors: 0.0, per_pair: 0.0 });
         let margins = margins.collect();
-        Self { key, logits: Vec::new(), margins, first_trial, tried: 0, tried_in_vain: 0 }
+        Self {
+            key,
+            logits: Vec::new(),
+            margins,
+            first_trial,
+            least_lead: 0.0,
+            tried: 0,
+            tried_in_vain: 0,
+        }
     }
 
     pub fn key(&self) -> RoundKey {
@@ -101,7 +116,7 @@ impl Climb {
         self.margins[turn].per_pair = gain.abs() / logits.len() as f32;
         self.tried += 1;
         self.tried_in_vain += 1;
-        if gain > 0.0 {
+        if gain > self.least_lead * error {
             (self.key, self.logits, self.tried_in_vain) = (candidate, logits, 0);
         }
         Ok(())

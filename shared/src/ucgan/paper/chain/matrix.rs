@@ -121,7 +121,7 @@ impl Matrix {
             for row in 0..rows {
                 let mut line = ZEROS;
                 for (at, numbers) in line.iter_mut().enumerate() {
-                    *numbers = formula(row, array::from_fn(|n| given[n][row][at]));
+                    *numbers = formula(row, peers(&given, row, at));
                 }
                 lines.push(line);
             }
@@ -143,12 +143,17 @@ impl Matrix {
             let lines = matrices.map(|matrix| matrix.panel(panel));
             for (row, line) in lines[0].iter().enumerate() {
                 for at in 0..line.len() {
-                    sums += formula(row, array::from_fn(|n| lines[n][row][at]));
+                    sums += formula(row, peers(&lines, row, at));
                 }
             }
         }
         sums.reduce_add()
     }
+}
+
+#[inline(always)]
+fn peers<const N: usize>(panels: &[&[Line]; N], row: usize, at: usize) -> [f32x16; N] {
+    array::from_fn(|n| panels[n][row][at])
 }
 
 pub fn spell(line: &Line) -> &[f32; PANEL] {
