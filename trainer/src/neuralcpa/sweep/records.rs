@@ -35,11 +35,11 @@ pub fn read(
 ) -> Result<Vec<Record>> {
     let mut records = Vec::<Record>::new();
     for path in (0..keys).map(|key| path(folder, key)) {
-        let (text, path) = (input::read_text(&path)?, path.display());
+        let (text, path) = (input::read_text(&path).unwrap_or_default(), path.display());
         let record = serde_json::from_str::<Record>(&text).ok();
         let Some(record) = record.filter(|record| record.run != run || record.is_whole(rows))
         else {
-            refuse!("{path} is damaged. Run its shard again, with --force.");
+            refuse!("{path} is damaged or unreadable. Run its shard again, with --force.");
         };
         if record.run != run {
             refuse!("{path} is of another run, {}. Merge with the shards' options.", record.run);
