@@ -93,7 +93,12 @@ impl Checkpoint {
     }
 
     pub fn save(&self) -> Result<()> {
-        let mut bytes = [vec![FORMAT_VERSION], encode(&*self.contents.borrow())].concat();
+        // The parts can be a tenth of all that a training holds, so they are copied only once.
+        let contents = self.contents.borrow();
+        let parts: usize = contents.parts.values().map(|part| part.len()).sum();
+        let mut bytes = Vec::with_capacity(parts + 4096);
+        bytes.push(FORMAT_VERSION);
+        rmp_serde::encode::write_named(&mut bytes, &*contents)?;
         bytes.extend(crc32c::crc32c(&bytes).to_le_bytes());
         let outcome = self.file.save(&bytes);
         let age = self.opened.elapsed();
@@ -155,6 +160,7 @@ impl<J: Job, T: Serialize, F: AsyncFn(&J) -> cipherlens_core::Result<T>> Job for
         }
         let (state, report) = (state(job).await?, job.step().await?);
         checkpoint.keep(part, &state);
+        drop(state);
         // The run may still reach its end, so a save that fails does not stop it.
         if let Err(error) = checkpoint.save() {
             eprintln!("warning: {error:#}");
