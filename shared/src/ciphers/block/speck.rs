@@ -55,6 +55,7 @@ impl<W: Word> Speck<W> {
             gohr_channels: 4,
             features: Features { words: 6, positions: W::BITS, window: 3, extract: Self::features },
             last_round: Some(LastRound {
+                starts: if W::BITS == 32 { 3 } else { 1 },
                 ladder: Some(Self::LADDER),
                 ..LastRound::bitwise(W::BITS, |block, k, _| {
                     join(Self::unround(split(block), W::truncate(k)))

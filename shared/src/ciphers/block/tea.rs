@@ -28,9 +28,12 @@ static TEA_LESS_A_STEP: Spec = Spec {
 pub static XTEA: Spec = Cycles::<Xtea>::spec(
     "xtea",
     "XTEA",
-    Some(LastRound::bitwise(64, |block, key, _| {
-        join(Cycles::unround(split(block), split(key).map(Xtea)))
-    })),
+    Some(LastRound {
+        starts: 3,
+        ..LastRound::bitwise(64, |block, key, _| {
+            join(Cycles::unround(split(block), split(key).map(Xtea)))
+        })
+    }),
 );
 
 const DELTA: u32 = 0x9e37_79b9;
