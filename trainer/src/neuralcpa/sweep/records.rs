@@ -36,14 +36,13 @@ pub fn read(
     let mut records = Vec::<Record>::new();
     for path in (0..keys).map(|key| path(folder, key)) {
         let (text, path) = (input::read_text(&path).unwrap_or_default(), path.display());
-        let record = serde_json::from_str::<Record>(&text).ok();
-        let Some(record) = record.filter(|record| record.run != run || record.is_whole(rows))
-        else {
-            refuse!("{path} is damaged or unreadable. Run its shard again, with --force.");
+        let record = match serde_json::from_str::<Record>(&text) {
+            Ok(Record { run: other, .. }) if other != run => {
+                refuse!("{path} is of another run, {other}. Merge with the shards' options.");
+            }
+            Ok(record) if record.is_whole(rows) => record,
+            _ => refuse!("{path} is damaged or unreadable. Run its shard again, with --force."),
         };
-        if record.run != run {
-            refuse!("{path} is of another run, {}. Merge with the shards' options.", record.run);
-        }
         if !context.accepts(record.seed) || records.iter().any(|other| other.seed != record.seed) {
             let Seed(seed) = record.seed;
             refuse!("{path} has the seed {seed}. Give the shards and the merge the same --seed.");
